@@ -1,0 +1,1 @@
+"""The CoSpeech service for NAOqi 2.5."""

@@ -1,0 +1,1 @@
+"""What runs on the laptop: synthesis, previews, packaging, deployment and the virtual Pepper."""

@@ -1,0 +1,1 @@
+"""Benchmarks: each figure beside its baseline and target, measured in one run."""

@@ -1,0 +1,49 @@
+"""The tasks behind both `invoke X` and `cospeech X`."""
+
+import functools
+import importlib
+import importlib.metadata
+import pkgutil
+from collections.abc import Callable
+from typing import Any
+
+from invoke import Collection, Exit, Program, Task
+
+from cospeech_host import commands
+
+_EXTRA_OF_MODULE = dict.fromkeys(["jax", "optax", "scipy", "matplotlib", "joblib", "tflite"], "train")
+
+
+def _with_one_line_errors(body: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(body)
+    def run(*args: Any, **kwargs: Any) -> Any:
+        from cospeech.errors import CospeechError  # Not at the top: listing tasks should not load numpy.
+
+        try:
+            return body(*args, **kwargs)
+        except (CospeechError, OSError) as error:
+            raise Exit(f"error: {error}") from error
+        except ModuleNotFoundError as error:
+            if error.name not in _EXTRA_OF_MODULE:
+                raise
+            remedy = f"pip install '.[{_EXTRA_OF_MODULE[error.name]}]'"
+            raise Exit(f"error: this command needs {error.name}; in the checkout, run {remedy}") from error
+
+    return run
+
+
+def _collect() -> Collection:
+    collection = Collection()
+    for topic in pkgutil.iter_modules(commands.__path__):
+        for task in vars(importlib.import_module(f"{commands.__name__}.{topic.name}")).values():
+            if isinstance(task, Task):
+                task.body = _with_one_line_errors(task.body)
+                collection.add_task(task)
+    return collection
+
+
+namespace = _collect()
+
+
+def main() -> None:
+    Program(name="cospeech", namespace=namespace, version=importlib.metadata.version("cospeech")).run()

@@ -1,0 +1,33 @@
+"""Where the project's own files are, in a checkout and in an installed wheel."""
+
+import os
+from pathlib import Path
+
+from cospeech.errors import ModelError
+
+_PACKAGE = Path(__file__).resolve().parent
+_BUNDLED_PROJECT = _PACKAGE / "project"
+
+PROJECT_ROOT = _BUNDLED_PROJECT if _BUNDLED_PROJECT.is_dir() else _PACKAGE.parents[1]
+SHIPPED_MODELS = PROJECT_ROOT / "app" / "models"
+SAMPLE_SPEECH = _PACKAGE / "assets" / "sample.ogg"
+
+
+def find_model(name_or_dir: str | Path) -> Path:
+    """The folder of a shipped model by its name, or of any model by its path."""
+    shipped = {card.parent.name: card.parent for card in SHIPPED_MODELS.glob("*/model.json")}
+    if name_or_dir in shipped:
+        return shipped[str(name_or_dir)]
+    folder = Path(name_or_dir).expanduser()
+    if not folder.is_dir():
+        raise ModelError(
+            f"no model '{name_or_dir}': give a model folder or one of {', '.join(sorted(shipped))}"
+        )
+    return folder
+
+
+def robot_python() -> Path | None:
+    """The 32-bit Python 2.7 that `.ci/build-robot-python` makes, if this machine has it."""
+    built = Path.home() / ".cache" / "cospeech" / "robot-python" / "bin" / "python2.7"
+    interpreter = Path(os.environ.get("COSPEECH_ROBOT_PYTHON", built))
+    return interpreter if interpreter.is_file() else None

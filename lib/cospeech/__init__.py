@@ -1,0 +1,3 @@
+"""Speech samples in, Pepper's joint angles out. Runs on Python 2.7 and 3, with numpy alone."""
+
+__version__ = "0.1.0"

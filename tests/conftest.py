@@ -1,0 +1,44 @@
+"""Fixtures for what a machine may lack. A test that lacks something skips with the reason, but fails in CI."""
+
+import importlib.util
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from cospeech_host import paths
+
+pytest_plugins = [path.stem for path in sorted(Path(__file__).parent.glob("*_fixtures.py"))]
+
+
+class Needs:
+    def missing(self, reason):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+    def program(self, name):
+        found = shutil.which(name) or shutil.which(name, path="/usr/sbin")
+        return found or self.missing(f"needs the program {name}")
+
+    def module(self, name):
+        if importlib.util.find_spec(name) is None:
+            self.missing(f"needs the Python module {name}")
+        return importlib.import_module(name)
+
+
+@pytest.fixture(scope="session")
+def need():
+    return Needs()
+
+
+@pytest.fixture(scope="session")
+def shared_data(need):
+    folder = Path(os.environ.get("COSPEECH_DATA", paths.PROJECT_ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        need.missing("needs the recordings that COSPEECH_DATA names")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def robot_python(need):
+    return paths.robot_python() or need.missing("needs the Python 2.7 that .ci/build-robot-python makes")
