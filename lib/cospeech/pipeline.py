@@ -1,0 +1,65 @@
+"""The live path, which uses only past audio: features, network, Kalman filter, safety."""
+
+from __future__ import absolute_import
+
+import numpy as np
+
+from cospeech.features import pieces
+from cospeech.filters import Kalman
+from cospeech.gesturer import Gesturer, checked_samples
+from cospeech.joints import JOINTS, REST_RAD
+from cospeech.model import load_model
+from cospeech.safety import SafetyStage
+
+MYPY = False
+if MYPY:
+    from typing import Any
+
+    from cospeech.model import Model
+    from cospeech.style import Style
+
+
+class Styled(object):
+    """A stream of motion whose style may be changed as it runs."""
+
+    def __init__(self, gesturer):
+        # type: (Gesturer) -> None
+        self._gesturer = gesturer
+
+    @property
+    def style(self):
+        # type: () -> Style
+        return self._gesturer.style
+
+    @style.setter
+    def style(self, style):
+        # type: (Style) -> None
+        self._gesturer.style = style
+
+
+class CausalMotion(Styled):
+    def __init__(self, model, seed):
+        # type: (Model, int) -> None
+        Styled.__init__(self, Gesturer(model, seed, looks_ahead=False))
+        self._kalman = Kalman(len(JOINTS), model.kalman_q, model.kalman_r, model.step_frames)
+
+    def _targets(self, samples):
+        # type: (Any) -> np.ndarray
+        parts = [self._kalman.feed(self._gesturer.feed(piece)) for piece in pieces(checked_samples(samples))]
+        return (parts[0] if len(parts) == 1 else np.concatenate(parts)) + REST_RAD
+
+
+class Pipeline(CausalMotion):
+    """16 kHz int16 samples in, safe 50 Hz poses out. How the audio is cut up never changes the result."""
+
+    joints = JOINTS
+
+    def __init__(self, model_dir, seed=0):
+        # type: (Any, int) -> None
+        CausalMotion.__init__(self, load_model(model_dir), seed)
+        self.safety = SafetyStage()
+
+    def feed(self, samples):
+        # type: (Any) -> np.ndarray
+        """The new poses, shaped (frames, joints): two for every 640 samples."""
+        return self.safety.limit(self._targets(samples))

@@ -1,0 +1,131 @@
+"""The speech gate: every 40 ms, how loud the voice is above the noise, its pitch, and whether anyone speaks.
+
+A fan is steady, so a tracked noise floor removes it. Motors and clicks are not, so the gate also wants what
+only a voice has: a row of harmonics.
+"""
+
+from __future__ import absolute_import, division
+
+import numpy as np
+
+from cospeech.features import BANDS, FFT_SAMPLES, MEL_EDGE_BINS, PRE_EMPHASIS, SAMPLE_RATE_HZ, band_energies
+
+STEP_SAMPLES = 640
+STEP_S = STEP_SAMPLES / SAMPLE_RATE_HZ
+PAUSE_STEPS = 60  # A longer quiet is no pause: the talk is over.
+
+_PITCH_BINS = slice(2, 58)  # 60 to 1800 Hz
+_PITCHES_HZ = 75 * 2 ** (np.arange(44) / 18)
+_OCTAVES = np.log2(_PITCHES_HZ).tolist()
+_BIN_COUNT = _PITCH_BINS.stop - _PITCH_BINS.start
+_GROUP_EDGES = (1, 6, 12, 19, 26)  # Mel bands, split near 500, 1400 and 3500 Hz
+
+_SMOOTHING = 0.35
+_BLOCK_STEPS, _FLOOR_BLOCKS = 10, 4
+_FLOOR_BIAS = np.array([4.0] * _BIN_COUNT + [3.0] * BANDS)  # A running minimum lies below the noise's peaks.
+_LEAST_POWER = 1e-3  # Below the rounding noise of 16-bit audio.
+
+_VOICED_PERIODICITY = 0.17
+_VOICED_OVER_NOISE = 0.7
+_VOICED_LOW_SHARE = 0.8  # Of a vowel's power lies under 1400 Hz; of a gear's, much less.
+_VOICED_GLIDE_OCTAVES = 0.15
+_QUIETEST_VOICE_POWER = 20.0  # About -80 dBFS
+_CERTAIN_EVIDENCE, _EVIDENCE_DECAY = 2.3, 0.92  # Three voiced steps close together
+HANGOVER_STEPS = 8
+
+
+def _harmonic_combs():
+    # type: () -> np.ndarray
+    """A row a pitch, positive on its harmonics and negative between; then a row that sums all bins."""
+    bins_hz = np.arange(_PITCH_BINS.start, _PITCH_BINS.stop) * SAMPLE_RATE_HZ / FFT_SAMPLES
+    harmonic = bins_hz / _PITCHES_HZ[:, None]
+    combs = np.cos(2 * np.pi * harmonic) * np.clip(2 * harmonic - 0.5, 0, 1)
+    weights = bins_hz**-0.5
+    return np.vstack((combs * weights, weights))
+
+
+def _band_groups():
+    # type: () -> np.ndarray
+    """A row a group of mel bands, summing them with most of the pre-emphasis undone."""
+    turn = 2 * np.pi * np.maximum(MEL_EDGE_BINS[1:-1], 10) / FFT_SAMPLES
+    gains = 1 / (1 + PRE_EMPHASIS**2 - 2 * PRE_EMPHASIS * np.cos(turn))
+    groups = np.zeros((len(_GROUP_EDGES) - 1, _BIN_COUNT + BANDS))
+    for row, low, high in zip(groups, _GROUP_EDGES, _GROUP_EDGES[1:]):
+        row[_BIN_COUNT + low : _BIN_COUNT + high] = gains[low:high]
+    return groups
+
+
+_COMBS, _GROUPS = _harmonic_combs(), _band_groups()
+_LOW_GROUPS = _GROUPS[0] + _GROUPS[1]
+
+
+def step_spectra(power):
+    # type: (np.ndarray) -> np.ndarray
+    """What `Voice.update` takes, a row a step, from power spectra 20 ms apart."""
+    power = power[::2] + power[1::2]
+    return np.concatenate((power[:, _PITCH_BINS], band_energies(power)), axis=1)
+
+
+class NoiseFloor(object):
+    """Each bin's minimum over the last two seconds or so. Speech leaves gaps, so the minimum is the noise."""
+
+    def __init__(self):
+        # type: () -> None
+        self._smooth = np.zeros(_BIN_COUNT + BANDS)
+        self._blocks = np.full((_FLOOR_BLOCKS + 1, _BIN_COUNT + BANDS), np.inf)
+        self._newest, self._past = self._blocks[0], self._blocks[0].copy()
+        self._steps = 0
+
+    def update(self, spectrum):
+        # type: (np.ndarray) -> np.ndarray
+        self._steps += 1
+        smooth = self._smooth
+        smooth += max(_SMOOTHING, 1 / self._steps) * (spectrum - smooth)
+        # After loud speech the smoothed power falls slowly; a quiet step says sooner that the floor is low.
+        np.minimum(smooth, 8 * spectrum + _LEAST_POWER, smooth)
+        np.minimum(self._newest, smooth, self._newest)
+        floor = np.minimum(self._newest, self._past)
+        if self._steps % _BLOCK_STEPS == 0:
+            self._newest = self._blocks[self._steps // _BLOCK_STEPS % len(self._blocks)]
+            self._newest.fill(np.inf)
+            self._past = self._blocks.min(axis=0)
+        floor *= _FLOOR_BIAS
+        return floor
+
+
+class Voice(object):
+    """Call `update` once a step, then read the attributes."""
+
+    def __init__(self):
+        # type: () -> None
+        self._floor = NoiseFloor()
+        self._evidence = 0.0
+        self.group_powers = [0.0] * len(_GROUPS)  # What stands above the noise.
+        self.pitch_octaves = 0.0  # log2 of hertz; it means something only while `voiced`.
+        self.voiced = False
+        self.quiet_steps = PAUSE_STEPS  # Since speech was last certain.
+        self.speaking = False
+
+    def update(self, spectrum):
+        # type: (np.ndarray) -> None
+        floor = self._floor.update(spectrum)
+        clean = spectrum - floor
+        np.maximum(clean, 0.0, clean)
+        self.group_powers = powers = _GROUPS.dot(clean).tolist()
+        low_power = powers[0] + powers[1]
+        stands_out = low_power > _VOICED_OVER_NOISE * float(_LOW_GROUPS.dot(floor)) + _QUIETEST_VOICE_POWER
+        self.voiced = (
+            stands_out and low_power > _VOICED_LOW_SHARE * sum(powers) and self._follows_pitch(clean)
+        )
+        self._evidence = _EVIDENCE_DECAY * self._evidence + self.voiced
+        self.quiet_steps = 0 if self.voiced and self._evidence > _CERTAIN_EVIDENCE else self.quiet_steps + 1
+        self.speaking = self.quiet_steps < HANGOVER_STEPS
+
+    def _follows_pitch(self, clean):
+        # type: (np.ndarray) -> bool
+        """Whether there are harmonics, at about the pitch of the last step that had a voice's shape."""
+        fits = _COMBS.dot(np.sqrt(clean[:_BIN_COUNT]))
+        best = fits[:-1].argmax()
+        previous, self.pitch_octaves = self.pitch_octaves, _OCTAVES[best]
+        is_steady = abs(self.pitch_octaves - previous) < _VOICED_GLIDE_OCTAVES
+        return is_steady and fits.item(best) > _VOICED_PERIODICITY * fits.item(-1)
