@@ -1,0 +1,1 @@
+"""Choregraphe's file formats: the project that this repository is, and exported motions."""

@@ -1,0 +1,24 @@
+"""The Choregraphe project and its package."""
+
+from pathlib import Path
+
+from invoke import Context, task
+
+
+@task(help={"out": "The folder to write cospeech-<version>.pkg in"})
+def package(context: Context, out: str = "dist") -> None:
+    """Build the package that Choregraphe or `deploy` installs on a robot."""
+    from cospeech_host.robot.package import write_package
+
+    print(write_package(Path(out)))
+
+
+@task(help={"check": "Change nothing; fail if anything is out of step"})
+def project(context: Context, check: bool = False) -> None:
+    """Bring the .pml's file list, the manifest's version and the boxes' scripts in step with the sources."""
+    from cospeech_host.choregraphe.project import check_project, update_project
+    from cospeech_host.paths import PROJECT_ROOT
+
+    if not check:
+        update_project(PROJECT_ROOT)
+    check_project(PROJECT_ROOT)

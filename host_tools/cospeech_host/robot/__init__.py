@@ -1,0 +1,1 @@
+"""Building the package, and managing it on robots over ssh."""
