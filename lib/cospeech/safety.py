@@ -121,8 +121,9 @@ def _candidates(pose, step, goal, gaps):
     if reachable.all():
         yield goal
     # The fastest step from which the joint can still stop on the goal.
-    approach = np.sqrt(_MAX_CHANGE * (_MAX_CHANGE + 2 * distance)) - _MAX_CHANGE
-    wanted = np.sign(error) * np.minimum(np.where(distance < _MAX_CHANGE, distance, approach), _MAX_STEP)
+    braking_frames = np.floor(np.sqrt(0.25 + 2 * distance / _MAX_CHANGE) - 0.5)
+    approach = distance / (braking_frames + 1) + _MAX_CHANGE * braking_frames / 2
+    wanted = np.sign(error) * np.minimum(approach, _MAX_STEP)
     yield pose + step + np.clip(wanted - step, -_MAX_CHANGE, _MAX_CHANGE)
     change = _slide(pose, wanted, gaps) - step
     yield pose + step + change / max(1.0, np.max(np.abs(change) / _MAX_CHANGE))
