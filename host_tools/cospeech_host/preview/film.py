@@ -105,7 +105,9 @@ def _frames(page: Page, duration_s: float, image_type: str) -> Iterator[VideoFra
             times_s = [number / CLIP_FPS for number in numbers]
             images = page.evaluate("args => camera.frames(...args)", [times_s, f"image/{image_type}"])
             for number, image in zip(numbers, images, strict=True):
-                (frame,) = decoder.decode(av.Packet(base64.b64decode(image)))  # type: ignore[attr-defined]
+                packet = av.Packet(base64.b64decode(image))
+                packet.is_keyframe = True  # or FFmpeg adds each PNG to the one before
+                (frame,) = decoder.decode(packet)
                 frame.pts, frame.time_base = number, Fraction(1, CLIP_FPS)
                 frame.pict_type = av.video.frame.PictureType.NONE  # or every frame would be a key frame
                 yield frame

@@ -2,35 +2,30 @@
 (function (viewer) {
   "use strict";
 
-  // A painted ball of glossy plastic stands in for lights: one texture look-up a pixel keeps
-  // software WebGL fast.
-  function plasticMaterial() {
-    const canvas = Object.assign(document.createElement("canvas"), { width: 128, height: 128 });
-    const pen = canvas.getContext("2d", { willReadFrequently: true });
-    const glow = (circles, stops) => {
-      const gradient = pen.createRadialGradient(...circles);
-      stops.forEach(([at, colour]) => gradient.addColorStop(at, colour));
-      pen.fillStyle = gradient;
-      pen.fillRect(0, 0, 128, 128);
-    };
-    glow([48, 38, 4, 62, 60, 70], [[0, "#fafafa"], [0.45, "#e9ebee"], [0.8, "#b9c0ca"], [1, "#858f9e"]]);
-    glow([44, 36, 2, 44, 36, 15], [[0, "#ffffff"], [1, "#ffffff00"]]);
-    const matcap = new THREE.CanvasTexture(canvas);
-    matcap.colorSpace = THREE.SRGBColorSpace;
-    return new THREE.MeshMatcapMaterial({ matcap, vertexColors: true });
-  }
-
-  let material;
+  // Plastic under a lamp that follows the camera. Without a graphics card, three's own
+  // materials take several times as long to draw.
+  const material = new THREE.RawShaderMaterial({
+    vertexShader: `
+      uniform mat4 modelViewMatrix, projectionMatrix;
+      attribute vec3 position, normal, color;
+      varying vec3 paint;
+      void main() {
+        vec3 facing = normalize((modelViewMatrix * vec4(normal, 0.0)).xyz);
+        float lit = 0.5 + 0.5 * dot(facing, vec3(-0.36, 0.52, 0.77));
+        paint = color * mix(vec3(0.47, 0.52, 0.6), vec3(1.0), lit * (0.55 + 0.45 * lit));
+        gl_Position = projectionMatrix * (modelViewMatrix * vec4(position, 1.0));
+      }`,
+    fragmentShader: "precision mediump float; varying vec3 paint; void main() { gl_FragColor = vec4(paint, 1.0); }",
+  });
 
   /** One mesh, so one draw call, from [geometry, colour] pairs. */
   function solid(...parts) {
     const painted = parts.map(([geometry, colour]) => {
-      const rgb = new THREE.Color(colour).toArray();
+      const rgb = new THREE.Color(colour).convertLinearToSRGB().toArray();
       const colours = new Float32Array(3 * geometry.attributes.position.count).map((_, i) => rgb[i % 3]);
       geometry.deleteAttribute("uv").setAttribute("color", new THREE.BufferAttribute(colours, 3));
       return geometry.index ? geometry : THREE.mergeVertices(geometry);
     });
-    material ??= plasticMaterial();
     return new THREE.Mesh(THREE.mergeGeometries(painted), material);
   }
 
