@@ -5,7 +5,6 @@ import dataclasses
 import io
 import json
 import math
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from html import escape
@@ -22,7 +21,7 @@ from cospeech_training.report.table import Cell, Column, Table
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from cospeech_host.motion_file import Motion
+    from cospeech_host.preview import Scene
 
 FORMAT_VERSION = 1
 
@@ -47,6 +46,7 @@ class Report:
         self.tables: dict[str, Table] = {}
         self._data: dict[str, Any] = {}
         self._blocks: list[str] = []
+        self._viewer = ""
 
     def heading(self, text: str) -> None:
         self._blocks.append(f"<h2>{escape(text)}</h2>")
@@ -80,18 +80,12 @@ class Report:
         source = "data:image/svg+xml;base64," + base64.b64encode(drawn.getvalue()).decode()
         self._figure(f'<img src="{source}" alt="{escape(caption)}">', caption)
 
-    def preview(
-        self, caption: str, motions: Mapping[str, "Motion"], audio: np.ndarray | None = None, **options: Any
-    ) -> None:
-        """Embed the viewer, playing `motions` side by side. `options` go to its `write_page`."""
-        from cospeech_host.preview import write_page
+    def preview(self, caption: str, scene: "Scene") -> None:
+        """Embed a player, which shows the scene's figures side by side with its sound."""
+        from cospeech_host.preview import player_html, viewer_html
 
-        with tempfile.TemporaryDirectory() as scratch:
-            path = Path(scratch) / "preview.html"
-            write_page(path, dict(motions), audio=audio, **options)
-            page = path.read_text(encoding="utf-8")
-        frame = f'<iframe sandbox="allow-scripts" title="{escape(caption)}" srcdoc="{escape(page)}"></iframe>'
-        self._figure(frame, caption)
+        self._viewer = viewer_html()
+        self._figure(player_html(scene), caption)
 
     def write(self) -> None:
         """Write the page, and the JSON beside it."""
@@ -100,7 +94,7 @@ class Report:
         page = (
             '<!doctype html>\n<html lang="en"><meta charset="utf-8">\n'
             '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-            f"<title>{title}</title><style>{style}</style>\n"
+            f"<title>{title}</title><style>{style}</style>{self._viewer}\n"
             f"<main><h1>{title}</h1>\n{body}\n<footer>Made by cospeech {__version__}</footer></main></html>\n"
         )
         figures = {
@@ -113,6 +107,9 @@ class Report:
         with replacing(self.html_path) as html_path, replacing(self.json_path) as json_path:
             html_path.write_text(page, encoding="utf-8")
             json_path.write_text(json.dumps(_plain(figures), indent=1) + "\n", encoding="utf-8")
+
+    def written(self) -> str:
+        return f"Wrote {self.html_path} and {self.json_path}"
 
     def _figure(self, html: str, caption: str) -> None:
         self._blocks.append(f"<figure>{html}<figcaption>{escape(caption)}</figcaption></figure>")

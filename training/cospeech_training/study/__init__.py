@@ -1,0 +1,1 @@
+"""The whole study of Ondras et al. 2020, on any corpus."""
