@@ -43,11 +43,12 @@ def read_text(path: Path) -> str:
         raise TableError(f"{path}: not UTF-8 text; save it again as UTF-8") from None
 
 
-def read_table(path: str | Path, required: Sequence[str]) -> Table:
+def read_table(path: str | Path, required: Sequence[str], *, has_header: bool = True) -> Table:
     """Read a table whose header names every `required` column, in any order or letter case.
 
     The separator may be a comma, semicolon, tab or bar. Titles above the header, empty rows,
-    `#` comments and repeats of the header are passed over.
+    `#` comments and repeats of the header are passed over. Without a header, `required` names
+    the columns in their order.
     """
     path = Path(path)
     lines = read_text(path).split("\n")
@@ -62,6 +63,8 @@ def read_table(path: str | Path, required: Sequence[str]) -> Table:
         raise TableError(f"{path}: empty; expected a header with {', '.join(required)}")
     _, _, negated_index, separator = max(candidates, key=lambda candidate: candidate[:3])
     index = -negated_index
+    if not has_header:
+        return Table(path, list(required), separator, lines[index:], index + 1)
     table = Table(path, _split(lines[index], separator), separator, lines[index + 1 :], index + 2)
     if missing := [name for name in required if name not in table]:
         raise TableError(
