@@ -52,6 +52,7 @@ class SafetyStage(object):
             raise CospeechError("the starting pose is not finite")
         self._last_two = clip_to_limits(np.array([start_pose, start_pose], dtype=np.float64))
         self._known_gap_m = 0.0  # A lower bound on the last pose's clearance.
+        self._is_chasing = False
         self.frames = 0
         self.altered_frames = 0
 
@@ -73,7 +74,7 @@ class SafetyStage(object):
         # type: (np.ndarray) -> bool
         """A cheap test that implies `_command_for` would change nothing, so batching never alters the result."""
         offsets = np.abs(batch - _BOX_CENTRE)
-        if not offsets.sum() < 1e6:
+        if self._is_chasing or not offsets.sum() < 1e6:
             return False
         path = np.concatenate((self._last_two, batch))
         steps = path[1:] - path[:-1]
@@ -102,23 +103,24 @@ class SafetyStage(object):
         # Someone may have left a hand against the body: from there, it may move but come no nearer.
         least_gaps = np.minimum(gaps, 0.0).tolist()
         goal = clip_to_limits(np.where(np.isfinite(target), target, pose))
-        for command in _candidates(pose, step, goal, gaps):
+        for command in _candidates(pose, step, goal, gaps, self._is_chasing):
             if _can_brake(command, command - pose, least_gaps):
                 break
         else:
             command = clip_to_limits(pose + step - np.clip(step, -_MAX_CHANGE, _MAX_CHANGE))
         self.altered_frames += bool((command != target).any())
+        self._is_chasing = bool((np.abs(goal - command) > _MAX_CHANGE).any())
         self._known_gap_m, self._last_two = 0.0, np.array([pose, command])
         return command
 
 
-def _candidates(pose, step, goal, gaps):
-    # type: (np.ndarray, np.ndarray, np.ndarray, np.ndarray) -> Iterator[np.ndarray]
+def _candidates(pose, step, goal, gaps, is_chasing):
+    # type: (np.ndarray, np.ndarray, np.ndarray, np.ndarray, bool) -> Iterator[np.ndarray]
     """Next poses within the caps, best first: the goal, a chase after it, a slide around the body."""
     error = goal - pose
     distance = np.abs(error)
     reachable = (distance <= _MAX_STEP) & (np.abs(error - step) <= _MAX_CHANGE)
-    if reachable.all():
+    if reachable.all() and not is_chasing:  # A chase that leapt onto its goal would overshoot it.
         yield goal
     # The fastest step from which the joint can still stop on the goal.
     braking_frames = np.floor(np.sqrt(0.25 + 2 * distance / _MAX_CHANGE) - 0.5)
