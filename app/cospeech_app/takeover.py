@@ -1,0 +1,111 @@
+"""One spell of driving the joints, from the measured pose back to rest: what is sent at each tick."""
+
+from __future__ import absolute_import, division
+
+import numpy as np
+
+from cospeech.joints import JOINTS, POSE_RATE_HZ, REST_RAD, TOP_SPEED_RAD_S, clip_to_limits
+from cospeech.safety import SafetyStage
+from cospeech_app.blend import Blend
+from cospeech_app.naoqi import NaoqiError
+
+MYPY = False
+if MYPY:
+    from typing import Any, Optional
+
+    from cospeech_app.naoqi import Call, Naoqi
+
+_HEAD_JOINTS = 2
+# ALMotion stops at each target unless the next comes first, so the speed is matched to the step,
+# with a little over to catch up after a late tick.
+_FRACTION_PER_RAD = 1.1 * POSE_RATE_HZ / TOP_SPEED_RAD_S
+_LEAST_FRACTION, _MOST_FRACTION = 0.05, 0.5
+_STANDSTILL_S = 0.25
+_SLOW_ANSWER_S = 0.07
+_SLOW_SHOWN_S = 1.0
+_GIVE_UP_S = 2.0
+_AT_REST_RAD = 1e-3
+_MOST_SETTLING_TICKS = 2 * POSE_RATE_HZ
+
+
+class Takeover(object):
+    def __init__(self, naoqi, leave_head):
+        # type: (Naoqi, bool) -> None
+        measured = np.array(naoqi.call("ALMotion", "getAngles", list(JOINTS), True), dtype=np.float64)
+        if measured.shape != REST_RAD.shape or not np.isfinite(measured).all():
+            raise NaoqiError("ALMotion.getAngles gave no usable pose")
+        self.leave_head = leave_head
+        self.slow_until_s = 0.0
+        self._naoqi = naoqi
+        self._first_joint = _HEAD_JOINTS if leave_head else 0
+        self._names = list(JOINTS[self._first_joint :])
+        self._pose = clip_to_limits(measured)
+        self._safety = SafetyStage(self._pose)
+        self._blend = Blend(self._pose, REST_RAD)
+        self._stream = None  # type: Any
+        self._fraction = _LEAST_FRACTION
+        self._call = None  # type: Optional[Call]
+        self._stepped_at_s = None  # type: Optional[float]
+        self._settling_ticks = 0
+
+    @property
+    def at_rest(self):
+        # type: () -> bool
+        """Also true once the safety stage has found no way to the rest pose."""
+        if self._stream is not None or not self._blend.finished:
+            return False
+        return (
+            self._settling_ticks > _MOST_SETTLING_TICKS or np.abs(self._pose - REST_RAD).max() < _AT_REST_RAD
+        )
+
+    def freeze(self, hold_s):
+        # type: (float) -> None
+        """Brakes, keeps still for a while, and only then goes to rest."""
+        self._stream, self._blend, self._settling_ticks = None, Blend(self._pose, REST_RAD, hold_s), 0
+
+    def tick(self, now_s, stream, target):
+        # type: (float, Any, np.ndarray) -> None
+        """Sends at most one command. A new `stream` is blended in; None is the rest pose."""
+        if self._stepped_at_s is None:
+            self._stepped_at_s = now_s
+        elif not self._last_command_arrived(now_s, now_s - self._stepped_at_s):
+            return
+        if now_s - self._stepped_at_s > _STANDSTILL_S:  # The joints have stopped meanwhile.
+            self._safety, self._blend = SafetyStage(self._pose), Blend(self._pose, target)
+        if stream is not self._stream:
+            self._stream, self._blend, self._settling_ticks = stream, Blend(self._pose, target), 0
+        if stream is None and self._blend.finished:
+            self._settling_ticks += 1
+        pose = self._safety.limit(self._blend.advance(target))
+        fraction = float((np.abs(pose - self._pose) * _FRACTION_PER_RAD)[self._first_joint :].max())
+        self._fraction = min(max(fraction, _LEAST_FRACTION), _MOST_FRACTION)
+        self._pose, self._stepped_at_s = pose, now_s
+        self._send()
+
+    def _last_command_arrived(self, now_s, waited_s):
+        # type: (float, float) -> bool
+        """The pose moves on only then, so a slow or failing ALMotion never sees a jump."""
+        problem = "ALMotion.setAngles does not answer"
+        if self._call is None:
+            problem = "ALMotion is not running"
+            self._send()
+        elif self._call.is_finished():
+            try:
+                self._call.result()
+                return True
+            except NaoqiError as error:
+                problem = str(error)
+                self._send()
+        if waited_s > _GIVE_UP_S:
+            raise NaoqiError(problem)
+        if waited_s > _SLOW_ANSWER_S:
+            self.slow_until_s = now_s + _SLOW_SHOWN_S
+        return False
+
+    def _send(self):
+        # type: () -> None
+        angles = self._pose.tolist()[self._first_joint :]
+        try:
+            self._call = self._naoqi.begin("ALMotion", "setAngles", self._names, angles, self._fraction)
+        except NaoqiError:
+            self._call = None
