@@ -1,0 +1,49 @@
+"""Starting and ending programs the way the robot would run them."""
+
+import os
+import subprocess
+from pathlib import Path
+
+_HOST_ONLY_VARIABLES = ("PYTHONPATH", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "QI_EVENTLOOP_THREAD_COUNT")
+
+
+def robot_environment(home: Path, url: str) -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if name not in _HOST_ONLY_VARIABLES}
+    return {**inherited, "HOME": str(home), "QI_URL": url}
+
+
+class Program:
+    """A child process whose output goes to a log. Ctrl-C reaches only its owner, which ends it in order."""
+
+    def __init__(self, command: list[str], folder: Path, environment: dict[str, str], log_path: Path) -> None:
+        self.log_path = log_path
+        log_path.parent.mkdir(parents=True, exist_ok=True)
+        with log_path.open("ab") as log:
+            self.process = subprocess.Popen(
+                command,
+                cwd=folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        self.pid = self.process.pid
+
+    def is_running(self) -> bool:
+        return self.process.poll() is None
+
+    def log(self) -> str:
+        return self.log_path.read_text(errors="replace")
+
+    def terminate(self, kill_after_s: float = 15.0) -> int:
+        """SIGTERM, then SIGKILL if it lingers. Returns the exit code."""
+        self.process.terminate()
+        try:
+            return self.process.wait(kill_after_s)
+        except subprocess.TimeoutExpired:
+            return self.kill()
+
+    def kill(self) -> int:
+        self.process.kill()
+        return self.process.wait()
