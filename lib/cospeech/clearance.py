@@ -2,7 +2,7 @@
 
 from __future__ import absolute_import, division
 
-from math import cos, hypot, radians, sin, sqrt
+import math
 
 import numpy as np
 
@@ -10,11 +10,11 @@ from cospeech.kinematics import left_arm_point
 
 MYPY = False
 if MYPY:
-    from typing import Sequence, Tuple
+    from typing import Any, Tuple
 
 HAND_RADIUS_M = 0.055
 _TABLET_X, _TABLET_Z = 0.0839, 0.0625
-_TABLET_SIN, _TABLET_COS = sin(radians(30)), cos(radians(30))
+_TABLET_SIN, _TABLET_COS = math.sin(math.radians(30)), math.cos(math.radians(30))
 _TABLET_HALF_DEPTH, _TABLET_HALF_WIDTH, _TABLET_HALF_HEIGHT = 0.008, 0.123, 0.0875
 _TORSO_X, _TORSO_TOP_Z, _TORSO_RADIUS, _HIP_Z = -0.015, 0.05, 0.11, -0.139
 _HEAD_X, _HEAD_Z, _HEAD_RADIUS = -0.038, 0.28, 0.18  # Holds the head at any yaw and pitch.
@@ -24,36 +24,40 @@ _ALONG_M, _BELOW_M = 0.2195, 0.005  # The middle of the hand itself; NAOqi's han
 LEVERS_M = 1.1 * np.array([0, 0] + [0.405, 0.405, 0.222, 0.222, 0.005, 0] * 2 + [0.19])
 
 
-def _body_gaps_m(x, y, z, hip_roll_rad):
-    # type: (float, float, float, float) -> Tuple[float, float, float]
+def _body_gaps_m(x, y, z, hip_roll_rad, sqrt):
+    # type: (Any, Any, Any, Any, Any) -> Tuple[Any, Any, Any]
     forward, up = x - _TABLET_X, z - _TABLET_Z
     depth = abs(_TABLET_COS * forward + _TABLET_SIN * up) - _TABLET_HALF_DEPTH
     height = abs(_TABLET_COS * up - _TABLET_SIN * forward) - _TABLET_HALF_HEIGHT
     width = abs(y) - _TABLET_HALF_WIDTH
-    tablet = sqrt(
-        (depth * depth if depth > 0 else 0.0)
-        + (height * height if height > 0 else 0.0)
-        + (width * width if width > 0 else 0.0)
+    tablet = depth * depth * (depth > 0) + height * height * (height > 0) + width * width * (width > 0)
+    forward, above = x - _TORSO_X, z - _TORSO_TOP_Z
+    aside = y - (_HIP_Z - z) * (z < _HIP_Z) * hip_roll_rad
+    torso = forward * forward + aside * aside + above * above * (above > 0)
+    forward, up = x - _HEAD_X, z - _HEAD_Z
+    return (
+        sqrt(tablet + 1e-12) - HAND_RADIUS_M,  # Not of zero, where a root has no slope to learn from.
+        sqrt(torso) - (_TORSO_RADIUS + HAND_RADIUS_M),
+        sqrt(forward * forward + y * y + up * up) - (_HEAD_RADIUS + HAND_RADIUS_M),
     )
-    if z < _HIP_Z:
-        torso = hypot(x - _TORSO_X, y - (_HIP_Z - z) * hip_roll_rad)
-    else:
-        torso = hypot(hypot(x - _TORSO_X, y), z - _TORSO_TOP_Z if z > _TORSO_TOP_Z else 0.0)
-    head = hypot(hypot(x - _HEAD_X, y), z - _HEAD_Z)
-    return tablet - HAND_RADIUS_M, torso - _TORSO_RADIUS - HAND_RADIUS_M, head - _HEAD_RADIUS - HAND_RADIUS_M
 
 
-def gaps_m(pose):
-    # type: (Sequence[float]) -> Tuple[float, ...]
-    """Left hand to tablet, torso and head; the same for the right; then hand to hand. Negative is too near."""
-    left_x, left_y, left_z = left_arm_point(pose[2:7], _ALONG_M, _BELOW_M)
+def gaps_m(pose, maths=math):
+    # type: (Any, Any) -> Tuple[Any, ...]
+    """Left hand to tablet, torso and head; the same for the right; then hand to hand. Negative is too near.
+
+    `pose` holds 15 floats, or 15 arrays if `maths` is numpy or a library like it.
+    """
+    left_x, left_y, left_z = left_arm_point(pose[2:7], _ALONG_M, _BELOW_M, maths)
     # The body is symmetric, so the right hand is measured as its mirror image.
-    x, y, z = left_arm_point((pose[8], -pose[9], -pose[10], -pose[11], -pose[12]), _ALONG_M, _BELOW_M)
-    between = hypot(hypot(left_x - x, left_y + y), left_z - z) - 2 * HAND_RADIUS_M
-    return _body_gaps_m(left_x, left_y, left_z, pose[14]) + _body_gaps_m(x, y, z, -pose[14]) + (between,)
+    x, y, z = left_arm_point((pose[8], -pose[9], -pose[10], -pose[11], -pose[12]), _ALONG_M, _BELOW_M, maths)
+    sqrt = maths.sqrt
+    left, right = _body_gaps_m(left_x, left_y, left_z, pose[14], sqrt), _body_gaps_m(x, y, z, -pose[14], sqrt)
+    x, y, z = left_x - x, left_y + y, left_z - z
+    return left + right + (sqrt(x * x + y * y + z * z) - 2 * HAND_RADIUS_M,)
 
 
 def clearance_m(poses):
     # type: (np.ndarray) -> np.ndarray
     """The smallest gap of each pose."""
-    return np.array([min(gaps_m(pose)) for pose in poses.tolist()])
+    return np.min(gaps_m(poses.T, np), axis=0)

@@ -47,6 +47,11 @@ HEAD_PITCH_MAX_RAD = np.radians([25.5, 20.9, 13.5, 13.5])
 ELBOW_YAW_KNOTS_RAD = np.radians([-60.0, 0.0, 99.5, 119.5])
 ELBOW_BEND_MAX_RAD = np.radians([78.0, 89.5, 89.5, 83.0])
 
+# Within these, the coupled limits hold whatever the other joints do.
+FREE_MIN_RAD, FREE_MAX_RAD = MIN_RAD.copy(), MAX_RAD.copy()
+FREE_MIN_RAD[[HEAD_PITCH, LEFT_ELBOW_ROLL]] = HEAD_PITCH_MIN_RAD.max(), -ELBOW_BEND_MAX_RAD.min()
+FREE_MAX_RAD[[HEAD_PITCH, RIGHT_ELBOW_ROLL]] = HEAD_PITCH_MAX_RAD.min(), ELBOW_BEND_MAX_RAD.min()
+
 _MIRROR_ORDER = [0, 1, 8, 9, 10, 11, 12, 13, 2, 3, 4, 5, 6, 7, 14]
 _MIRROR_SIGN = np.array([-1, 1] + [1, -1, -1, -1, -1, 1] * 2 + [-1])
 

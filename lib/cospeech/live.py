@@ -27,6 +27,11 @@ _COASTING_DRAG = 0.8
 _MENDING_RATE = 0.25
 
 
+def level_dbfs(samples):
+    # type: (np.ndarray) -> float
+    return 10 * log10(max(float(np.var(samples)) / 32768**2, 10 ** (SILENCE_DBFS / 10)))
+
+
 class Playout(object):
     """A jitter buffer with no clock: `push` as audio arrives, `pop` once a tick.
 
@@ -110,5 +115,4 @@ class LiveMotion(CausalMotion):
     @property
     def level_dbfs(self):
         # type: () -> float
-        power = float(np.var(self._last_buffer)) / 32768**2
-        return 10 * log10(max(power, 10 ** (SILENCE_DBFS / 10)))
+        return level_dbfs(self._last_buffer)

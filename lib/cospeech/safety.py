@@ -8,10 +8,9 @@ from __future__ import absolute_import, division
 
 import numpy as np
 
-from cospeech import joints
 from cospeech.clearance import LEVERS_M, gaps_m
 from cospeech.errors import CospeechError
-from cospeech.joints import POSE_RATE_HZ, REST_RAD, clip_to_limits
+from cospeech.joints import FREE_MAX_RAD, FREE_MIN_RAD, POSE_RATE_HZ, REST_RAD, clip_to_limits
 
 MYPY = False
 if MYPY:
@@ -28,19 +27,8 @@ _BRAKING_FRAMES = np.arange(1, int(np.max(_MAX_STEP / _MAX_CHANGE)) + 1)[:, None
 _BATCH_FRAMES = 32
 _SLIDING_GAP_M = 0.005
 _SLIDING_RATE = 0.2
-
-
-def _box_inside_coupled_limits():
-    # type: () -> np.ndarray
-    low, high = joints.MIN_RAD.copy(), joints.MAX_RAD.copy()
-    low[joints.HEAD_PITCH] = joints.HEAD_PITCH_MIN_RAD.max()
-    high[joints.HEAD_PITCH] = joints.HEAD_PITCH_MAX_RAD.min()
-    low[joints.LEFT_ELBOW_ROLL] = -joints.ELBOW_BEND_MAX_RAD.min()
-    high[joints.RIGHT_ELBOW_ROLL] = joints.ELBOW_BEND_MAX_RAD.min()
-    return np.array([(high + low) / 2, (high - low) / 2 - 1e-9])
-
-
-_BOX_CENTRE, _BOX_HALF_WIDTH = _box_inside_coupled_limits()
+_BOX_CENTRE = (FREE_MAX_RAD + FREE_MIN_RAD) / 2
+_BOX_HALF_WIDTH = (FREE_MAX_RAD - FREE_MIN_RAD) / 2 - 1e-9
 
 
 class SafetyStage(object):
@@ -72,7 +60,7 @@ class SafetyStage(object):
 
     def _pass_if_plainly_safe(self, batch):
         # type: (np.ndarray) -> bool
-        """A cheap test that implies `_command_for` would change nothing, so batching never alters the result."""
+        """A cheap test that implies `_command_for` would change nothing, so batching alters no result."""
         offsets = np.abs(batch - _BOX_CENTRE)
         if self._is_chasing or not offsets.sum() < 1e6:
             return False
