@@ -17,8 +17,8 @@ _REST_RAD = joints.REST_RAD[_ARM]
 
 _NEAREST_WRIST_M = 0.25  # From the shoulder, with the elbow bent to its limit.
 _SOFTNESS_M = 0.015
-_SHIFT_SECONDS = 1.5
-_SHIFT_ROUNDS = 3
+_SHIFT_SECONDS = 3
+_SHIFT_ROUNDS = 2
 # How many metres of wrist error weigh as much as one radian away from the person's own angle.
 _LIKENESS_M_RAD = np.array([0.02, 0.02, 0.03, 0.015])
 _SOLVER_STEPS = 8

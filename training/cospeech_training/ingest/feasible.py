@@ -1,17 +1,16 @@
-"""Bends a whole motion until Pepper can follow it. Knowing the future, this adds no lag, as a live limiter must."""
+"""Bends a whole motion until Pepper can follow it. Unlike a live limiter, this looks ahead and adds no lag."""
 
 import numpy as np
-from scipy.ndimage import convolve1d, gaussian_filter1d, maximum_filter1d, minimum_filter1d
+from scipy.ndimage import convolve1d, gaussian_filter1d, maximum_filter1d
 
 from cospeech import joints
 from cospeech.clearance import gaps_m
 from cospeech.joints import POSE_RATE_HZ, clip_to_limits
 from cospeech.safety import MAX_ACCELERATION_RAD_S2, MAX_SPEED_RAD_S
 
-_ROUNDS = 12
-_LEAST_GAP_M, _WANTED_GAP_M = 0.008, 0.02
-_GAP_STRIDE_FRAMES = 3
-_DODGE_STEPS = 4  # of that stride: a dodge starts this early, and ends this late
+_LEAST_GAP_M, _WANTED_GAP_M = 0.006, 0.02
+_SLOW_ROUNDS, _SLOW_STRIDE_FRAMES, _SLOW_FRAMES = 6, 10, 75
+_QUICK_ROUNDS, _QUICK_STRIDE_FRAMES, _QUICK_FRAMES = 12, 2, 6
 _DODGING = [side.start + joint for side in (joints.LEFT_ARM, joints.RIGHT_ARM) for joint in range(3)]
 _CAP_SHARE = 0.95
 _MAX_EASINGS = 2000
@@ -20,32 +19,40 @@ _MAX_EASINGS = 2000
 def make_feasible(poses: np.ndarray, present: np.ndarray) -> np.ndarray:
     """Poses within the limits and caps, clear of the body. `present` (frames, 2) says which arms are real."""
     poses = _within_caps(poses)
-    for _ in range(_ROUNDS):
-        dodge = _dodge(poses[::_GAP_STRIDE_FRAMES], present[::_GAP_STRIDE_FRAMES])
+    # Hands that stay too near, as clasped ones do, are parted slowly: dodging would invent gestures.
+    for _ in range(_SLOW_ROUNDS):
+        dodge = _dodge(poses[::_SLOW_STRIDE_FRAMES], present[::_SLOW_STRIDE_FRAMES], _WANTED_GAP_M)
+        poses = clip_to_limits(poses + _spread(dodge, _SLOW_STRIDE_FRAMES, _SLOW_FRAMES)[: len(poses)])
+    for _ in range(_QUICK_ROUNDS):
+        dodge = _dodge(poses[::_QUICK_STRIDE_FRAMES], present[::_QUICK_STRIDE_FRAMES], _LEAST_GAP_M)
         if not dodge.any():
             break
-        held = np.repeat(dodge, _GAP_STRIDE_FRAMES, axis=0)[: len(poses)]
-        poses[:, _DODGING] += gaussian_filter1d(held, _DODGE_STEPS * _GAP_STRIDE_FRAMES / 2, axis=0)
-        poses = _within_caps(poses)
-    return poses
+        width = 4 * _QUICK_FRAMES // _QUICK_STRIDE_FRAMES + 1
+        dodge = maximum_filter1d(dodge.clip(0), width, axis=0) - maximum_filter1d(
+            (-dodge).clip(0), width, axis=0
+        )
+        poses = _within_caps(poses + _spread(dodge, _QUICK_STRIDE_FRAMES, _QUICK_FRAMES)[: len(poses)])
+    return _within_caps(poses)
 
 
-def _dodge(poses: np.ndarray, present: np.ndarray) -> np.ndarray:
-    """The least change to the arms that opens each pose's narrowest gap, spread over its neighbours."""
+def _dodge(poses: np.ndarray, present: np.ndarray, least_gap_m: float) -> np.ndarray:
+    """For each pose with a gap under `least_gap_m`, the least change to the arms that opens its gaps."""
     gaps = _gaps(poses)
-    gaps[~np.column_stack([np.repeat(present, 3, axis=1), present.all(axis=1)])] = np.inf
-    near = np.flatnonzero(gaps.min(axis=1) < _LEAST_GAP_M)
-    worst = gaps[near].argmin(axis=1)
+    gaps_real = np.column_stack([np.repeat(present, 3, axis=1), present.all(axis=1)])
+    near = np.flatnonzero((gaps_real & (gaps < least_gap_m)).any(axis=1))
+    shortfalls_m = ((_WANTED_GAP_M - gaps).clip(0) * gaps_real)[near]
     nudge_rad = 1e-3
     nudges = nudge_rad * np.eye(len(joints.JOINTS))[_DODGING]
-    nudged = np.column_stack([_gaps(poses[near] + nudge)[range(len(near)), worst] for nudge in nudges])
-    slopes = (nudged - gaps[near, worst, None]) / nudge_rad
-    dodge = np.zeros((len(poses), len(_DODGING)))
-    dodge[near] = slopes * ((_WANTED_GAP_M - gaps[near, worst]) / ((slopes**2).sum(axis=1) + 0.005))[:, None]
-    width = 2 * _DODGE_STEPS + 1
-    return maximum_filter1d(dodge.clip(0), width, axis=0) + minimum_filter1d(
-        dodge.clip(None, 0), width, axis=0
+    slopes = np.stack([_gaps(poses[near] + nudge) - gaps[near] for nudge in nudges], axis=-1) / nudge_rad
+    dodge = np.zeros_like(poses)
+    dodge[np.ix_(near, _DODGING)] = np.einsum(
+        "ng,ngj->nj", shortfalls_m / ((slopes**2).sum(axis=2) + 0.02), slopes
     )
+    return dodge
+
+
+def _spread(dodge: np.ndarray, stride_frames: int, sigma_frames: int) -> np.ndarray:
+    return gaussian_filter1d(np.repeat(dodge, stride_frames, axis=0), sigma_frames, axis=0)
 
 
 def _gaps(poses: np.ndarray) -> np.ndarray:

@@ -24,6 +24,7 @@ _JUMP_MARGIN_S = 0.1
 _BONE_LENGTH_FACTOR = 1.8
 _SHORTEST_RUN_FRAMES = 11
 _LONGEST_FRAME_S = 0.25
+_LEAST_PELVIS_SHARE = 0.25  # Hips glimpsed at the picture's edge would tilt the whole take.
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,8 @@ def measure_posture(body: Body) -> Posture:
     times_s = body.times_s
     left = _tracked_bone(times_s, body.shoulders[:, 0] - body.shoulders[:, 1])
     spine = _tracked_bone(times_s, body.shoulders.mean(axis=1) - body.pelvis)
+    if is_known(spine).mean() < _LEAST_PELVIS_SHARE:
+        spine = np.nan * spine
     up = square_to(bridged(spine) if is_known(spine).any() else _up_without_pelvis(body, left), left)
     to_torso = np.stack([np.cross(left, up), left, up], axis=1)
 

@@ -25,10 +25,15 @@ _PREVIEW_SECONDS = 120
 class Outcome:
     """Takes by "subject/take", and a message for each recording that was skipped."""
 
+    found: int
     added: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     fidelity: Fidelity | None = None  # pooled over the added takes
+
+    def __str__(self) -> str:
+        counts = f"{len(self.added)} added, {len(self.kept)} already there, {len(self.skipped)} skipped"
+        return f"{counts}; {self.fidelity}" if self.fidelity and len(self.added) > 1 else counts
 
     def accept(self, key: str, summary: Summary | None) -> None:
         (self.added if summary else self.kept).append(key)
@@ -38,6 +43,8 @@ class Outcome:
                 self.fidelity = summary.fidelity + self.fidelity if self.fidelity else summary.fidelity
 
     def skip(self, error: Exception) -> None:
+        if self.found == 1:
+            raise error
         self.skipped.append(str(error))
         tqdm.write(f"skipped {error}", file=sys.stderr)
 
@@ -52,8 +59,9 @@ def ingest(
     if not options.max_mismatch_s >= 0 or jobs < 0:
         raise SourceError("--max-mismatch and --jobs cannot be negative")
     read_info(corpus)  # A damaged corpus.json should stop us now, not hours from now.
-    outcome = Outcome()
-    plan = dict(_labelled(find_recordings(source, corpus), subject and check_name(subject), outcome))
+    recordings = find_recordings(source, corpus)
+    outcome = Outcome(len(recordings))
+    plan = dict(_labelled(recordings, subject and check_name(subject), outcome))
     workers = Parallel(jobs or (-1 if len(plan) >= _FEWEST_FOR_WORKERS else 1), return_as="generator")
     results = workers(
         delayed(_attempt)(found, corpus, label.subject, options) for found, label in plan.values()
@@ -68,11 +76,7 @@ def ingest(
             outcome.accept(key, result)
     if not outcome.added + outcome.kept:
         raise SourceError(f"no take could be made from {source}; the corpus is unchanged")
-    print(
-        f"{corpus}: {len(outcome.added)} added, {len(outcome.kept)} already there, {len(outcome.skipped)} skipped"
-    )
-    if outcome.fidelity and len(outcome.added) > 1:
-        print(f"Over the added takes, {outcome.fidelity}")
+    print(f"{corpus}: {outcome}")
     return outcome
 
 
@@ -131,6 +135,6 @@ def _attempt(
 
 
 def _record(corpus: Path, key: str, label: Label) -> None:
-    """After each take, so that an interrupted run never leaves a test take looking like training data."""
+    """After each take, so that an interrupted run has its splits and credits too."""
     if label.credit:
         update_info(corpus, [label.credit], label.licence, {key: label.split} if label.split else None)

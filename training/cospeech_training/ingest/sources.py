@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections import defaultdict
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ MOTION_SUFFIXES = (".bvh", ".npz", ".csv")
 VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mts", ".mpg", ".wmv", ".3gp")
 
 _FORMAT_FOLDER = re.compile(
-    r"(bvh|npz|csv|smplx?|mocap|motion|pose|video|wave?(16k)?|audio|sound|speech)s?", re.I
+    r"(bvh|npz|csv|smplx?|smplxflame_\d+|mocap|motion|pose|video|wave?(16k)?|audio|sound|speech)s?", re.I
 )
 _JOINT_COLUMN = re.compile(rb"head.?(yaw|pitch)|shoulder.?(pitch|roll)|elbow.?(yaw|roll)|hip.?roll", re.I)
 
@@ -44,19 +45,20 @@ def find_recordings(source: Path, corpus: Path) -> list[Recording]:
         paths, root = list(_walk(source, corpus)), source
     else:
         raise SourceError(f"{source}: no such file or folder")
-    sounds = _by_stem([*paths, *_neighbours(root)])
+    takes = [path for path in paths if path == source or _is_take(path)]
+    sounds, elsewhere = _by_stem([*paths, *_neighbours(root)]), _sounds_kept_apart(paths, takes)
     recordings = [
-        Recording(path, _folder_subject(path, root), _nearest(path, sounds[path.stem.casefold()]))
-        for path in paths
-        if path == source or _is_take(path)
+        Recording(
+            path, _folder_subject(path, root), _nearest(path, sounds[_stem(path)]) or elsewhere.get(path, ())
+        )
+        for path in takes
     ]
-    # A video beside motion capture of the same name is there for its sound.
-    lent = {sound for found in recordings if not is_video(found.path) for sound in found.sounds}
-    filmed = {found.path.with_suffix("") for found in recordings if not is_video(found.path)}
+    # A video that belongs with motion capture of the same name is there for its sound.
+    captured = {(_place(path), _stem(path)) for path in takes if not is_video(path)}
     recordings = [
         found
         for found in recordings
-        if not (is_video(found.path) and (found.path in lent or found.path.with_suffix("") in filmed))
+        if not (is_video(found.path) and (_place(found.path), _stem(found.path)) in captured)
     ]
     if not recordings:
         raise SourceError(f"{source}: holds no video, BVH, .npz or motion CSV")
@@ -103,21 +105,36 @@ def _by_stem(paths: Iterable[Path]) -> Mapping[str, set[Path]]:
     sounds = defaultdict(set)
     for path in paths:
         if path.suffix.lower() in AUDIO_SUFFIXES + VIDEO_SUFFIXES:
-            sounds[path.stem.casefold()].add(path)
+            sounds[_stem(path)].add(path)
     return sounds
 
 
 def _nearest(path: Path, sounds: set[Path]) -> tuple[Path, ...]:
-    """Never another speaker's: `ann/1.bvh` may pair with `wav/ann/1.wav`, but not with `bob/1.wav`."""
-
-    def place(file: Path) -> list[str]:
-        return [part for part in file.parent.parts if not _FORMAT_FOLDER.fullmatch(part)]
+    """Never another speaker's: `bvh/ann/1.bvh` pairs with `wav/ann/1.wav`, but not with `wav/bob/1.wav`."""
 
     def rank(sound: Path) -> tuple[bool, int]:
         return sound.parent != path.parent, (AUDIO_SUFFIXES + VIDEO_SUFFIXES).index(sound.suffix.lower())
 
-    candidates = [sound for sound in sounds - {path} if place(sound) == place(path)]
+    candidates = [sound for sound in sounds - {path} if _place(sound) == _place(path)]
     return tuple(sorted(sound for sound in candidates if rank(sound) == min(map(rank, candidates))))
+
+
+def _sounds_kept_apart(paths: list[Path], takes: list[Path]) -> dict[Path, tuple[Path, ...]]:
+    """Where folders hold motion alone or audio alone, a name that only one take has is enough to pair by."""
+    audio = [path for path in paths if path.suffix.lower() in AUDIO_SUFFIXES]
+    mixed = {*map(_place, audio)} & {*map(_place, takes)}
+    sounds = _by_stem(path for path in audio if _place(path) not in mixed)
+    uses = Counter(map(_stem, takes))
+    lone = (path for path in takes if _place(path) not in mixed and uses[_stem(path)] == 1)
+    return {path: tuple(sorted(sounds[_stem(path)])) for path in lone}
+
+
+def _stem(path: Path) -> str:
+    return unicodedata.normalize("NFC", path.stem).casefold()
+
+
+def _place(path: Path) -> tuple[str, ...]:
+    return tuple(part for part in path.parent.parts if not _FORMAT_FOLDER.fullmatch(part))
 
 
 def _folder_subject(path: Path, root: Path) -> str:
