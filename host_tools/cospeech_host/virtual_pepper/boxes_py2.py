@@ -113,6 +113,12 @@ class Box(object):
         if port.get("nature") == STOP and self.script is None:
             self.finish()
 
+    def stimulate_named(self, name, value):
+        # type: (str, Any) -> None
+        if self.port(name) is None:
+            raise LookupError("the box has no input %s" % name)
+        self.stimulate(self.port(name), value)
+
     def fire(self, port, value=None):
         # type: (Any, Any) -> None
         self.run.report("output", self.name, port.get("name"), value)
@@ -274,7 +280,7 @@ def obey(run, box):
     # type: (Run, Box) -> None
     for line in iter(sys.stdin.readline, ""):
         name, value = json.loads(line)
-        in_background(box.guarded, box.stimulate, box.port(name), value)
+        in_background(box.guarded, box.stimulate_named, name, value)
     run.ended.set()
 
 

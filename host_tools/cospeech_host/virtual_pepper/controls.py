@@ -91,7 +91,7 @@ class Controls:
     # The record
 
     def state(self) -> dict[str, Any]:
-        """A snapshot, unaffected by faults: angles, life, awake, abilities, awareness_paused,
+        """A snapshot, unaffected by faults: time_s, angles, life, awake, abilities, awareness_paused,
         audio_subscribers, audio_playing, loudspeaker_playing and tablet_url (empty when no page shows)."""
         return self._control.state()
 

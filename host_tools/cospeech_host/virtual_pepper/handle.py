@@ -104,6 +104,7 @@ class VirtualPepper(Controls):
                 start_new_session=True,
             )
         self._cleanup.callback(_end, server)
+        self._server = server
         self.pid = server.pid
         self.url = server.stdout.readline().strip()
         if not self.url:
@@ -120,6 +121,9 @@ class VirtualPepper(Controls):
         self._control = session.service("VirtualPepper")
         self.session = session
         return True
+
+    def is_running(self) -> bool:
+        return self._server.poll() is None
 
     def service(self, name: str, timeout_s: float = 30.0) -> Any:
         """A proxy to a service, once it is there."""

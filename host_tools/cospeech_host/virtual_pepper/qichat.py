@@ -56,8 +56,13 @@ class Topic:
         self.rules: list[Rule] = []
         parents: list[Rule] = []
         for kind, body in statements[2:]:
-            if kind[0] == "u" or kind[1].isdigit():
-                self._add_rule(kind, body, parents)
+            if kind in ("topic", "language", "proposal"):
+                raise QiChatError(f"cannot understand '{kind}:' here")
+            if kind != "concept":
+                try:
+                    self._add_rule(kind, body, parents)
+                except RecursionError:
+                    raise QiChatError("a concept contains itself") from None
 
     def _add_rule(self, kind: str, body: str, parents: list[Rule]) -> None:
         heard, said = _parsed(r"\(([^)]+)\)(.*)", body)

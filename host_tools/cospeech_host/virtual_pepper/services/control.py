@@ -91,6 +91,7 @@ class VirtualPepper(Service):
     def state(self) -> dict[str, Any]:
         naoqi = self.naoqi
         return {
+            "time_s": time.monotonic(),
             "angles": dict(zip(table.NAMES, self.robot.body.measured.tolist(), strict=True)),
             "life": naoqi.life.getState(),
             "awake": naoqi.motion.robotIsWakeUp(),

@@ -11,6 +11,7 @@ import numpy as np
 from cospeech_host.virtual_pepper.hardware import joint_table as table
 from cospeech_host.virtual_pepper.hardware.body import CYCLE_S
 from cospeech_host.virtual_pepper.hardware.curves import sample_curve
+from cospeech_host.virtual_pepper.hardware.frames import position_6d
 from cospeech_host.virtual_pepper.service import Service, api
 
 if TYPE_CHECKING:
@@ -123,6 +124,11 @@ class ALMotion(Service):
     def getAngles(self, names: Any, useSensors: bool) -> list[float]:
         pose = self._body.measured if useSensors else self._body.commanded
         return pose[table.columns(names)].astype(np.float32).tolist()
+
+    @api
+    def getPosition(self, name: str, frame: int, useSensors: bool) -> list[float]:
+        angles = dict(zip(table.NAMES, self.getAngles("Body", useSensors), strict=True))
+        return position_6d(name, angles, in_torso=frame == 0)
 
     @api
     def getLimits(self, name: str) -> list[list[float]]:

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from cospeech_host.virtual_pepper.hardware.frames import NECK_IN_TORSO_M, TORSO_HEIGHT_M
 from cospeech_host.virtual_pepper.service import Service, api
 
 if TYPE_CHECKING:
     from cospeech_host.virtual_pepper.naoqi import Naoqi
 
-TORSO_HEIGHT_M = 0.82
-HEAD_IN_TORSO_M = np.array([-0.038, 0.0, 0.1699])
 CAMERA_ABOVE_NECK_M = 0.16
 HALF_VIEW_YAW_RAD, HALF_VIEW_PITCH_RAD = math.radians(28.6), math.radians(22.2)
 NEAREST_M, FURTHEST_M = 0.5, 5.0
@@ -43,7 +42,7 @@ class Person:
 
     def head_angles_rad(self) -> tuple[float, float]:
         """The HeadYaw and HeadPitch that look at the face."""
-        return _yaw_pitch(self.in_torso_m() - HEAD_IN_TORSO_M - [0, 0, CAMERA_ABOVE_NECK_M])
+        return _yaw_pitch(self.in_torso_m() - NECK_IN_TORSO_M - [0, 0, CAMERA_ABOVE_NECK_M])
 
 
 class ALPeoplePerception(Service):
@@ -130,7 +129,7 @@ class ALPeoplePerception(Service):
             for number, person in visible.items()
         ]
         yaw, pitch = self.robot.body.measured[:2].tolist()
-        x, y, z = (HEAD_IN_TORSO_M + [0, 0, CAMERA_ABOVE_NECK_M]).tolist()
+        x, y, z = (NECK_IN_TORSO_M + [0, 0, CAMERA_ABOVE_NECK_M]).tolist()
         cameras = [[x, y, height_m, 0.0, pitch, yaw] for height_m in (z, z + TORSO_HEIGHT_M)]
         return [list(divmod(time.time_ns() // 1000, 1_000_000)), people, *cameras, 0]
 
