@@ -46,7 +46,8 @@ class AudioInbox(object):
     def put(self, pcm):
         # type: (bytes) -> None
         """Takes 16-bit mono of any length. If the loop is behind, the oldest audio goes."""
-        pcm = pcm[: len(pcm) // 2 * 2][-int(_LONGEST_BUFFER_S * _BYTES_PER_S) :]
+        given_bytes = len(pcm) // 2 * 2
+        pcm = pcm[:given_bytes][-int(_LONGEST_BUFFER_S * _BYTES_PER_S) :]
         if not pcm:
             return
         all_zeros = not pcm.lstrip(b"\0")
@@ -57,7 +58,8 @@ class AudioInbox(object):
                 return
             self._latest, self._fresh_until_s = pcm, now_s + duration_s + _STALE_S
             self._zeros_s = self._zeros_s + duration_s if all_zeros else 0.0
-            self._count(now_s, len(pcm) // 2)
+            self._count(now_s, given_bytes // 2)
+            self._dropped_s += (given_bytes - len(pcm)) / _BYTES_PER_S
             self._queue.append((now_s, pcm))
             self._queued_s += duration_s
             while self._queued_s > _MOST_QUEUED_S and len(self._queue) > 1:

@@ -65,7 +65,7 @@ def _run(session, package_root):
         log.info("Waiting for ALMemory")
         time.sleep(_RETRY_S)
     if not _name_comes_free(naoqi):
-        log.error("%s is already running, perhaps from another copy of the package: stop that first", SERVICE)
+        log.error("%s did not end. It may belong to another copy of the package: stop that first", SERVICE)
         return 1
     parts = Parts(naoqi, package_root, os.path.expanduser(DATA_FOLDER))
     # Taking this name first means that, of two copies started at once, only one goes on.
@@ -82,6 +82,7 @@ def _name_comes_free(naoqi):
     """An earlier process may still be easing out."""
     deadline_s = clock.now_s() + _PREDECESSOR_S
     while naoqi.is_running(SERVICE):
+        log.info("%s is already running: waiting for it to end", SERVICE)
         if clock.now_s() > deadline_s:
             return False
         time.sleep(_RETRY_S)

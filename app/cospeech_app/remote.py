@@ -84,7 +84,7 @@ class CoSpeech(object):
     def setSetting(self, name, value):
         # type: (Any, Any) -> Any
         """Checks, saves and applies one setting."""
-        return _answer(lambda reply: reply.succeed(_change(self, checked_setting(name, value))))
+        return _answer(lambda reply: _set_setting(self, name, value, reply))
 
     def bigger(self):
         # type: () -> float
@@ -158,6 +158,12 @@ def _checked_wav_path(value):
         raise CospeechError("the path must be absolute, and name a file on the robot")
     WavFile(path).close()
     return path
+
+
+def _set_setting(service, name, value, reply):
+    # type: (CoSpeech, Any, Any, Reply) -> None
+    _change(service, checked_setting(name, value))
+    reply.succeed()
 
 
 def _change(service, changes):

@@ -2,13 +2,11 @@
 
 from __future__ import absolute_import, division
 
-from math import log10
-
 import numpy as np
 
 from cospeech.features import SAMPLE_RATE_HZ
 from cospeech.joints import JOINTS, POSE_RATE_HZ
-from cospeech.live import SILENCE_DBFS
+from cospeech.live import SILENCE_DBFS, level_dbfs
 from cospeech.offline import OfflineMotion
 from cospeech_app.motion_loop import Performer
 
@@ -92,6 +90,5 @@ class Score(Performer):
         levels = {block: level for block, level in self._levels_dbfs.items() if block >= current}
         for offset in range(0, len(samples), _LEVEL_SAMPLES):
             block = (self.heard_to + offset) // _LEVEL_SAMPLES
-            deviation = float(samples[offset : offset + _LEVEL_SAMPLES].std()) / 32768
-            levels[block] = max(20 * log10(deviation + 1e-9), SILENCE_DBFS)
+            levels[block] = level_dbfs(samples[offset : offset + _LEVEL_SAMPLES])
         self._levels_dbfs = levels

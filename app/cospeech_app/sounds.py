@@ -145,7 +145,11 @@ class SpokenProgramme(Programme):
 def remove_stale_speech():
     # type: () -> None
     """Removes the speech files of this process, and of any that was killed."""
-    for folder in glob.glob(os.path.join(tempfile.gettempdir(), _SCRATCH_PREFIX + "*-*")):
+    try:
+        scratch = tempfile.gettempdir()
+    except EnvironmentError:  # Every disk is full.
+        return
+    for folder in glob.glob(os.path.join(scratch, _SCRATCH_PREFIX + "*-*")):
         pid = os.path.basename(folder).split("-")[2]
         if pid.isdigit() and (int(pid) == os.getpid() or not _is_alive(int(pid))):
             shutil.rmtree(folder, ignore_errors=True)
