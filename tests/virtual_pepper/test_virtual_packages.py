@@ -135,3 +135,7 @@ def test_one_box_runs_with_parameters(pepper, tmp_path):
         pepper.run_box(xar, "Note", {"Colour": 0}).wait()
     with pytest.raises(RuntimeError, match="onStrat"):
         pepper.run_box(xar, "Note", input_name="onStrat").wait()
+
+
+def test_a_service_on_the_robot_can_be_called_from_the_host(pepper, cospeech):
+    assert cospeech.status()["state"] == "stopped"

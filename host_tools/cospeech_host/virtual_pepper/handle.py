@@ -80,6 +80,7 @@ class VirtualPepper(Controls):
     def __enter__(self) -> "VirtualPepper":
         with contextlib.ExitStack() as on_failure:
             on_failure.callback(self._cleanup.close)
+            _share_machine_id(self.home)
             self._start_server()
             self._connect()
             self._cleanup.callback(lambda: self.session.close())
@@ -92,11 +93,14 @@ class VirtualPepper(Controls):
     def _start_server(self) -> None:
         self.service_log_folder.mkdir(parents=True, exist_ok=True)
         log_path = self.home / "log" / "naoqi.log"
-        threads = {"QI_EVENTLOOP_THREAD_COUNT": str(SERVER_THREADS)}
+        own = {
+            "QI_EVENTLOOP_THREAD_COUNT": str(SERVER_THREADS),
+            "XDG_CONFIG_HOME": str(self.home / ".config"),
+        }
         with log_path.open("wb") as log:
             server: Any = subprocess.Popen(
                 [sys.executable, "-m", __package__, json.dumps(dataclasses.asdict(self._config))],
-                env={**os.environ, **self._env, **threads},
+                env={**os.environ, **self._env, **own},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
@@ -115,7 +119,6 @@ class VirtualPepper(Controls):
     def _connect(self) -> bool:
         import qi
 
-        qi.logging.setLevel(qi.logging.FATAL)
         session = qi.Session()
         session.connect(self.url)
         self._control = session.service("VirtualPepper")
@@ -185,6 +188,18 @@ class VirtualPepper(Controls):
         self._cleanup.callback(run.stop)
         run.stimulate(input_name, value)
         return run
+
+
+def _share_machine_id(home: Path) -> None:
+    """qi uses loopback addresses only between programs with one machine id, which it keeps under HOME."""
+    import qi
+
+    qi.logging.setLevel(qi.logging.FATAL)
+    with contextlib.closing(qi.Session()) as session:
+        session.listenStandalone("tcp://127.0.0.1:0")
+        path = home / ".config" / "qimessaging" / "machine_id"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(session.services()[0]["machineId"])
 
 
 def _or_none(call: Any, *args: Any) -> Any:

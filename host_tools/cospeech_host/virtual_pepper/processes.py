@@ -1,6 +1,7 @@
 """Starting and ending programs the way the robot would run them."""
 
 import os
+import site
 import subprocess
 from pathlib import Path
 
@@ -9,7 +10,8 @@ _HOST_ONLY_VARIABLES = ("PYTHONPATH", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "QI_EV
 
 def robot_environment(home: Path, url: str) -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if name not in _HOST_ONLY_VARIABLES}
-    return {**inherited, "HOME": str(home), "QI_URL": url}
+    # PYTHONUSERBASE: with another HOME, the host's Python would lose what `pip install --user` gave it.
+    return {**inherited, "HOME": str(home), "QI_URL": url, "PYTHONUSERBASE": site.getuserbase()}
 
 
 class Program:
