@@ -168,7 +168,7 @@ class FullyConnected(Rescaling):
 def _check_elementwise(operator, inputs):
     # type: (Operator, int) -> None
     operator.expect(inputs)
-    sizes = set(tensor.size for tensor in operator.inputs + operator.outputs)
+    sizes = {tensor.size for tensor in operator.inputs + operator.outputs}
     operator.require(len(sizes) == 1, "needs tensors of one size")
 
 

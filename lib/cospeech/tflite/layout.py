@@ -20,7 +20,7 @@ class Layout(object):
     def __init__(self, network, steps, word):
         # type: (Network, int, Any) -> None
         self._homes = {}  # type: Dict[Tensor, Tuple[Tensor, int, int]]
-        self._states = set(state for state, _ in network.carries)
+        self._states = {state for state, _ in network.carries}
         self.copied = set()  # type: Set[Tuple[Tensor, Tensor, int]]
         # Outer tensors first, so that each knows its row before anything moves into it.
         pieces = [piece for kernel in network.kernels[::-1] for piece in kernel.pieces]
@@ -33,13 +33,13 @@ class Layout(object):
             if (part, whole, column) not in sliced:
                 self._share(part, whole, column, 0)
         tensors = list(network.inputs.values()) + [t for k in network.kernels for t in k.outputs]
-        places = dict((tensor, self._locate(tensor)) for tensor in tensors)
+        places = {tensor: self._locate(tensor) for tensor in tensors}
         height = steps + 1 + max(row for _, _, row in places.values())
-        roots = dict((t, np.zeros((height, t.size), word)) for t in tensors if t not in self._homes)
-        self.rows = dict(
-            (tensor, roots[root][row:, column : column + tensor.size])
+        roots = {t: np.zeros((height, t.size), word) for t in tensors if t not in self._homes}
+        self.rows = {
+            tensor: roots[root][row:, column : column + tensor.size]
             for tensor, (root, column, row) in places.items()
-        )
+        }
 
     def overlaps_state(self, tensor):
         # type: (Tensor) -> bool
@@ -72,11 +72,11 @@ def phases(network):
 
     Only those that both read the state and feed the next one need to run step by step.
     """
-    from_state = set(state for state, _ in network.carries)
+    from_state = {state for state, _ in network.carries}
     for kernel in network.kernels:
         if from_state.intersection(kernel.inputs):
             from_state.update(kernel.outputs)
-    to_state = set(following for _, following in network.carries)
+    to_state = {following for _, following in network.carries}
     for kernel in network.kernels[::-1]:
         if to_state.intersection(kernel.outputs):
             to_state.update(kernel.inputs)

@@ -88,7 +88,7 @@ class Network(object):
         self.outputs = _by_name(outputs, "outputs")
         self.kernels = tuple(kernels)
         self.carries = tuple(self._carry(t) for t in inputs if t.name.startswith(STATE_PREFIX))
-        carried = set(tensor for pair in self.carries for tensor in pair)
+        carried = {tensor for pair in self.carries for tensor in pair}
         self.fed = tuple(tensor for tensor in inputs if tensor not in carried)
         self.results = tuple(tensor for tensor in outputs if tensor not in carried)
         if not self.fed or not self.results:
@@ -107,7 +107,7 @@ class Network(object):
 
 def _by_name(tensors, what):
     # type: (Sequence[Tensor], str) -> Dict[str, Tensor]
-    named = dict((tensor.name, tensor) for tensor in tensors)
+    named = {tensor.name: tensor for tensor in tensors}
     if len(named) != len(tensors):
         raise ModelError("two of the network's %s have the same name" % what)
     return named

@@ -156,7 +156,7 @@ class _GraphReader(object):
         inputs = [self._written[index] for index in indices[:count]]
         constants = [self._constant(index) for index in indices[count:]]
         outputs = [self._write(index) for index in _indices(table, 2)]
-        if not outputs or len(set(tensor.bits for tensor in inputs + outputs)) != 1:
+        if not outputs or len({tensor.bits for tensor in inputs + outputs}) != 1:
             raise ModelError("%s needs inputs and outputs of one type" % name)
         return Operator(name, inputs, constants, outputs, _has_relu(name, table))
 

@@ -45,7 +45,7 @@ class Runner(object):
     def state(self):
         # type: () -> Dict[str, np.ndarray]
         """The real values that the next step starts from, by input name."""
-        return dict((s.name, self._layout.rows[s][0] * s.scale) for s, _ in self.network.carries)
+        return {s.name: self._layout.rows[s][0] * s.scale for s, _ in self.network.carries}
 
     def run(self, inputs):
         # type: (Mapping[str, np.ndarray]) -> Dict[str, np.ndarray]
@@ -71,7 +71,7 @@ class Runner(object):
 
     def _run_in_blocks(self, inputs, steps):
         # type: (Mapping[str, np.ndarray], int) -> Dict[str, np.ndarray]
-        outputs = dict((t.name, np.empty((steps, t.size))) for t in self.network.results)
+        outputs = {t.name: np.empty((steps, t.size)) for t in self.network.results}
         start = 0
         while start < steps:
             stop = start + next(length for length in BLOCK_STEPS if start + length <= steps)
