@@ -20,23 +20,37 @@
     <File name="capture" src="app/cospeech_app/capture.py" />
     <File name="clock" src="app/cospeech_app/clock.py" />
     <File name="inbox" src="app/cospeech_app/inbox.py" />
+    <File name="intent" src="app/cospeech_app/intent.py" />
+    <File name="launch" src="app/cospeech_app/launch.py" />
     <File name="listener" src="app/cospeech_app/listener.py" />
     <File name="log" src="app/cospeech_app/log.py" />
     <File name="models" src="app/cospeech_app/models.py" />
     <File name="motion_loop" src="app/cospeech_app/motion_loop.py" />
     <File name="naoqi" src="app/cospeech_app/naoqi.py" />
+    <File name="parts" src="app/cospeech_app/parts.py" />
     <File name="playhead" src="app/cospeech_app/playhead.py" />
     <File name="reasons" src="app/cospeech_app/reasons.py" />
+    <File name="recital" src="app/cospeech_app/recital.py" />
+    <File name="remote" src="app/cospeech_app/remote.py" />
     <File name="reply" src="app/cospeech_app/reply.py" />
     <File name="resample" src="app/cospeech_app/resample.py" />
+    <File name="score" src="app/cospeech_app/score.py" />
     <File name="sentences" src="app/cospeech_app/sentences.py" />
     <File name="settings" src="app/cospeech_app/settings.py" />
+    <File name="sounds" src="app/cospeech_app/sounds.py" />
+    <File name="speaker" src="app/cospeech_app/speaker.py" />
+    <File name="status" src="app/cospeech_app/status.py" />
+    <File name="supervisor" src="app/cospeech_app/supervisor.py" />
     <File name="tablet" src="app/cospeech_app/tablet.py" />
     <File name="takeover" src="app/cospeech_app/takeover.py" />
     <File name="text" src="app/cospeech_app/text.py" />
     <File name="watch" src="app/cospeech_app/watch.py" />
     <File name="wav" src="app/cospeech_app/wav.py" />
     <File name="main" src="app/main.py" />
+    <File name="index" src="html/index.html" />
+    <File name="link" src="html/link.js" />
+    <File name="panel" src="html/panel.js" />
+    <File name="style" src="html/style.css" />
     <File name="icon" src="icon.png" />
     <File name="__init__" src="lib/cospeech/__init__.py" />
     <File name="clearance" src="lib/cospeech/clearance.py" />

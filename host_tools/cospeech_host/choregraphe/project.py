@@ -54,11 +54,15 @@ def _behaviours(files: list[str]) -> list[str]:
     return [file for file in files if file.endswith(".xar")]
 
 
-def _listing_problems(root: Path, files: list[str]) -> Iterator[str]:
+def _listing_problems(root: Path, files: list[str], for_choregraphe: bool) -> Iterator[str]:
     listed = listed_files((root / PML).read_bytes())
-    for file in sorted(listed ^ set(files)):
-        wrong = f"lists {file}, which is not a robot file" if file in listed else f"does not list {file}"
-        yield f"{PML} {wrong}: {_REMEDY}"
+    for file in sorted(listed - set(files)):
+        if (root / file).exists():
+            yield f"{PML} lists {file}, which is not a robot file and would be left out: {_REMEDY}"
+        elif for_choregraphe:
+            yield f"{PML} lists {file}, which is missing: {_REMEDY}"
+    if for_choregraphe:
+        yield from (f"{PML} does not list {file}: {_REMEDY}" for file in files if file not in listed)
 
 
 def _behaviour_problems(root: Path, files: list[str], manifest: Manifest) -> Iterator[str]:
@@ -90,21 +94,22 @@ def _dialog_problems(root: Path, files: list[str], manifest: Manifest) -> Iterat
                 yield f"{file} runs {called}, which {MANIFEST} does not declare"
 
 
-def problems(root: Path) -> Iterator[str]:
+def _problems(root: Path, for_choregraphe: bool) -> Iterator[str]:
     manifest, files = read_manifest(root), robot_files(root)
     if manifest.version != _code_version(root):
         yield f"{MANIFEST} has version {manifest.version} and the code {_code_version(root)}: {_REMEDY}"
     for name, command in manifest.services.items():
         if command.split()[1] not in files:
             yield f"the service {name} runs {command.split()[1]}, which is missing"
-    yield from _listing_problems(root, files)
+    yield from _listing_problems(root, files, for_choregraphe)
     yield from _behaviour_problems(root, files, manifest)
     yield from _dialog_problems(root, files, manifest)
 
 
-def check_project(root: Path) -> None:
+def check_project(root: Path, for_choregraphe: bool = True) -> None:
+    """Only Choregraphe needs the .pml to be complete: our own package is built from the files on disk."""
     try:
-        found = list(problems(root))
+        found = list(_problems(root, for_choregraphe))
     except (ParseError, ExpatError) as error:
         raise CospeechError(f"{PML} or a behavior.xar is not well-formed XML: {error}") from error
     if found:

@@ -22,3 +22,17 @@ def project(context: Context, check: bool = False) -> None:
     if not check:
         update_project(PROJECT_ROOT)
     check_project(PROJECT_ROOT)
+
+
+@task(
+    help={
+        "motion": "A motion CSV, such as `synth` writes",
+        "out": "NAME.qianim, NAME.xar (a behaviour), or a folder (a Choregraphe project)",
+        "tame": "Export the nearest safe motion, even where that is over 1 degree from the original",
+    }
+)
+def export(context: Context, motion: str, out: str, tame: bool = False) -> None:
+    """Turn a motion into editable keyframes for Choregraphe or the Animation Editor."""
+    from cospeech_host.choregraphe.export import export
+
+    print(export(Path(motion), Path(out), tame))

@@ -15,7 +15,7 @@ _READABLE_FILE = 0o100644
 
 
 def build_package(root: Path = PROJECT_ROOT) -> bytes:
-    check_project(root)
+    check_project(root, for_choregraphe=False)
     package = io.BytesIO()
     with zipfile.ZipFile(package, "w") as archive:
         for file in robot_files(root):
