@@ -16,7 +16,7 @@ OWN_MODEL_NAME = "custom"
 
 
 def install_app(pepper: VirtualPepper, model_dir: Path | None = None) -> Any:
-    """Build and install the real package, choose a model, and return the CoSpeech service once it answers."""
+    """Build and install the real package, choose a model, and return CoSpeech once it answers."""
     with tempfile.TemporaryDirectory() as folder:
         pkg = Path(folder) / "cospeech.pkg"
         pkg.write_bytes(build_package())

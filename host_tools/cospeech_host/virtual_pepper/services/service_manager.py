@@ -14,6 +14,7 @@ from cospeech_host.virtual_pepper.service import Service, api
 if TYPE_CHECKING:
     from cospeech_host.virtual_pepper.naoqi import Naoqi
 
+_DEFAULT_URL = "tcp://127.0.0.1:9559"
 _ROBOT_PYTHON = re.compile(r"(/usr/bin/)?python(2|2\.7)?")
 
 
@@ -36,6 +37,8 @@ class ALServiceManager(Service):
         command = shlex.split(package.services()[name].attrib["execStart"])
         if _ROBOT_PYTHON.fullmatch(command[0]):
             command[0] = self.robot.config.python
+        if self.naoqi.url != _DEFAULT_URL:
+            command += ["--qi-url", self.naoqi.url]  # the 32-bit qi does not read QI_URL
         with self._lock:
             if self.isServiceRunning(name):
                 raise RuntimeError(f"{name} is already running")
