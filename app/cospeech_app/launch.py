@@ -2,6 +2,7 @@
 
 from __future__ import absolute_import
 
+import functools
 import os
 import signal
 import sys
@@ -26,6 +27,7 @@ if MYPY:
 
 DATA_FOLDER = "~/.local/share/cospeech"
 
+_OWN_NAOQI = "tcp://127.0.0.1:9559"
 _RETRY_S = 0.25
 _PREDECESSOR_S = 8.0
 _EASING_OUT_S = 5.0  # The service manager kills the process 15 s after SIGTERM.
@@ -35,8 +37,8 @@ _CLOSING_PERIOD_S = 0.05
 def main(package_root):
     # type: (str) -> None
     start_logging()
-    # qi takes the address from --qi-url or QI_URL, and otherwise uses the robot's own NAOqi.
-    application = qi.Application(sys.argv, autoExit=False)
+    # --qi-url wins over this address.
+    application = qi.Application(sys.argv, autoExit=False, url=os.environ.get("QI_URL") or _OWN_NAOQI)
     exit_code = 1
     try:
         _connect(application)
@@ -49,13 +51,16 @@ def main(package_root):
 
 def _connect(application):
     # type: (Any) -> None
-    while True:
+    connect = application.start
+    while not application.session.isConnected():
         try:
-            application.start()
-            return
+            connect()
         except RuntimeError as error:
             log.info("Waiting for NAOqi: %s", describe(error))
-            time.sleep(4 * _RETRY_S)
+            connect = functools.partial(
+                application.session.connect, str(application.url)
+            )  # `start` tries once.
+            time.sleep(_RETRY_S)
 
 
 def _run(session, package_root):

@@ -31,7 +31,7 @@ _MOST_SKIPPED_TICKS = 50
 class LivePerformer(Performer):
     def __init__(self, model, inbox, deaf_until_s):
         # type: (Model, AudioInbox, float) -> None
-        self.model, self.motion = model, LiveMotion(model, seed=random.randint(0, MOST_SEED))
+        self.model, self.motion = model, LiveMotion(model, seed=int(random.randint(0, MOST_SEED)))
         self.speech_until_s = 0.0
         self._inbox, self._deaf_until_s = inbox, deaf_until_s
         self._has_heard = False

@@ -5,11 +5,13 @@ from __future__ import absolute_import, division
 import random
 
 from cospeech.features import SAMPLE_RATE_HZ
-from cospeech_app import clock
+from cospeech_app import clock, reasons
+from cospeech_app.log import log
 from cospeech_app.naoqi import NaoqiError
 from cospeech_app.playhead import Playhead
 from cospeech_app.score import Score
 from cospeech_app.settings import MOST_SEED
+from cospeech_app.text import describe
 
 MYPY = False
 if MYPY:
@@ -46,10 +48,10 @@ class Request(object):
 
 
 class Recital(object):
-    def __init__(self, naoqi, request, programme, wakeup, on_new_score):
+    def __init__(self, naoqi, request, programme, wakeup, on_change):
         # type: (Naoqi, Request, Programme, clock.Wakeup, Callable[[], None]) -> None
         self._naoqi, self._request, self._programme = naoqi, request, programme
-        self._wakeup, self._on_new_score = wakeup, on_new_score
+        self._wakeup, self._on_change = wakeup, on_change
 
     def run(self):
         # type: () -> None
@@ -96,8 +98,19 @@ class Recital(object):
             playhead.observe(position_s or 0.0, clock.now_s())
             self._programme.collect()
             self._programme.prepare()
-            if not self._work_ahead(sound, playhead):
+            if not self._try_to_work_ahead(sound, playhead):
                 self._wakeup.wait(_POLL_S if playhead.has_begun else _STARTING_POLL_S)
+
+    def _try_to_work_ahead(self, sound, playhead):
+        # type: (Sound, Playhead) -> bool
+        """A fault in the gestures must not cut the sound off."""
+        try:
+            return self._work_ahead(sound, playhead)
+        except Exception as error:
+            log.exception("The gestures failed: %s", describe(error))
+            self._request.kept_still_by = reasons.error(describe(error))
+            self._on_change()
+            return False
 
     def _work_ahead(self, sound, playhead):
         # type: (Sound, Playhead) -> bool
@@ -109,9 +122,9 @@ class Recital(object):
         if score is None or not _can_go_on(score, model, sound, position_s):
             is_opening = position_s - sound.start / SAMPLE_RATE_HZ < _MOST_BEHIND_S
             start = sound.start if is_opening else int(position_s * SAMPLE_RATE_HZ)
-            seed = (request.seed + start) % MOST_SEED
+            seed = int((request.seed + start) % MOST_SEED)  # numpy 1.8 refuses a `long`.
             score = request.score = Score(model, seed, start, playhead)
-            self._on_new_score()
+            self._on_change()
         score.playhead, score.motion.style = playhead, style
         return score.advance(self._programme.ready, position_s)
 
