@@ -11,8 +11,8 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 EXTRAS_OF_COMMAND = {
     "test": "[dev]",
-    "bench": "[dev]",
-    "ingest": "[train,video]",
+    "bench": "[bench]",
+    "ingest": "[video]",
     **dict.fromkeys(["compose", "train", "evaluate", "study", "survey"], "[train]"),
 }
 

@@ -11,7 +11,11 @@ from invoke import Collection, Exit, Program, Task
 
 from cospeech_host import commands
 
-_EXTRA_OF_MODULE = dict.fromkeys(["jax", "optax", "scipy", "matplotlib", "joblib", "tflite"], "train")
+_EXTRA_OF_MODULE = {
+    **dict.fromkeys(["flatbuffers", "jax", "joblib", "matplotlib", "optax", "scipy", "tflite"], "train"),
+    **dict.fromkeys(["dask", "distributed"], "cluster"),
+    "mediapipe": "video",
+}
 
 
 def _with_one_line_errors(body: Callable[..., Any]) -> Callable[..., Any]:

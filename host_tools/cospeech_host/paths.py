@@ -6,9 +6,9 @@ from pathlib import Path
 from cospeech.errors import ModelError
 
 _PACKAGE = Path(__file__).resolve().parent
-_BUNDLED_PROJECT = _PACKAGE / "project"
+_IS_CHECKOUT = _PACKAGE.parent.name == "host_tools"
 
-PROJECT_ROOT = _BUNDLED_PROJECT if _BUNDLED_PROJECT.is_dir() else _PACKAGE.parents[1]
+PROJECT_ROOT = _PACKAGE.parents[1] if _IS_CHECKOUT else _PACKAGE.parent / "cospeech_project"
 SHIPPED_MODELS = PROJECT_ROOT / "app" / "models"
 SAMPLE_SPEECH = _PACKAGE / "assets" / "sample.ogg"
 

@@ -24,7 +24,7 @@ _SLACK_FRAMES = 2.0
 _DELAY_DECAY = 0.98  # Per buffer, so that the delay follows a change to shorter buffers.
 _COASTING_FRAMES = 2  # The pipeline holds back up to two poses' worth of samples.
 _COASTING_DRAG = 0.8
-_MENDING_RATE = 0.25
+_ERROR_DECAY = 0.8
 
 
 def level_dbfs(samples):
@@ -35,7 +35,7 @@ def level_dbfs(samples):
 class Playout(object):
     """A jitter buffer with no clock: `push` as audio arrives, `pop` once a tick.
 
-    When it runs dry it coasts, and when it must jump it fades the jump in, so the output stays smooth.
+    When it runs dry it coasts. When it must jump it keeps its position and speed, and fades the error out.
     """
 
     def __init__(self):
@@ -44,37 +44,30 @@ class Playout(object):
         self._next = len(self._poses)  # The index of the next pose to play; it may be past the end.
         self._delay_frames = 0.0
         self._unheard_frames = 0.0
-        self._error = self._fading_error = np.zeros(len(REST_RAD))
-        self._mending_frames = 0
+        self._error = self._earlier_error = np.zeros(len(REST_RAD))
 
     def push(self, poses, sample_count):
         # type: (np.ndarray, int) -> None
         buffer_frames = sample_count / _SAMPLES_PER_POSE
         self._unheard_frames += buffer_frames - len(poses)
         self._delay_frames = min(max(buffer_frames, _DELAY_DECAY * self._delay_frames), _MOST_DELAY_FRAMES)
-        last_played, ran_dry = self._pose_at(self._next - 1), self._next > len(self._poses)
+        last, earlier = self._pose_at(self._next - 1), self._pose_at(self._next - 2)
         self._poses = np.concatenate((self._poses, poses))
         due = len(self._poses) + self._unheard_frames - self._delay_frames
-        is_astray = abs(self._next - due) > _SLACK_FRAMES
-        if is_astray:
-            self._next = max(int(round(due)), 1)
-        if is_astray or ran_dry:
-            jump = last_played - self._pose_at(self._next - 1)
-            self._error, self._fading_error = self._error + jump, self._fading_error + jump
-            self._mending_frames = 2 * POSE_RATE_HZ
+        if abs(self._next - due) > _SLACK_FRAMES:
+            self._next = max(int(round(due)), 2)
+        # The tiny term keeps the fading error out of denormal numbers, which are very slow.
+        self._error = self._error + (last - self._pose_at(self._next - 1)) + 1e-100
+        self._earlier_error = self._earlier_error + (earlier - self._pose_at(self._next - 2))
         spent = max(min(self._next, len(self._poses)) - _MOST_DELAY_FRAMES, 0)
         self._poses, self._next = self._poses[spent:], self._next - spent
 
     def pop(self):
         # type: () -> np.ndarray
         self._next += 1
-        if self._mending_frames:
-            self._mending_frames -= 1
-            self._fading_error = self._fading_error * ((1 - _MENDING_RATE) if self._mending_frames else 0)
-            self._error = self._error + (self._fading_error - self._error) * (
-                _MENDING_RATE if self._mending_frames else 1
-            )
-        return self._pose_at(self._next - 1) + self._error
+        faded = 2 * _ERROR_DECAY * self._error - _ERROR_DECAY**2 * self._earlier_error  # Critically damped.
+        self._earlier_error, self._error = self._error, faded
+        return self._pose_at(self._next - 1) + faded
 
     def _pose_at(self, index):
         # type: (int) -> np.ndarray
@@ -100,7 +93,7 @@ class LiveMotion(CausalMotion):
     def hear(self, samples):
         # type: (Any) -> None
         if len(samples):
-            self._playout.push(self._targets(samples), len(samples))
+            self._playout.push(self.targets(samples), len(samples))
             self._last_buffer = samples
 
     def tick(self):

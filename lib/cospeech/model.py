@@ -10,7 +10,7 @@ import os
 from cospeech.errors import ModelError
 from cospeech.hearing import ROW_SHAPES
 from cospeech.joints import JOINTS
-from cospeech.tflite import read_network
+from cospeech.tflite import MAX_FILE_BYTES, read_network
 
 MYPY = False
 if MYPY:
@@ -18,7 +18,6 @@ if MYPY:
 
 FORMAT_VERSION = 1
 MAX_CARD_BYTES = 1 << 20
-MAX_NETWORK_BYTES = 4 << 20
 MAX_LOOKAHEAD_FRAMES = 100
 STYLE_SIZE = 2
 
@@ -97,7 +96,7 @@ def read_folder(folder):
     _require(
         version == FORMAT_VERSION, "its format is %r, and this release reads %d" % (version, FORMAT_VERSION)
     )
-    return card, read_network(_read(folder, "model.tflite", MAX_NETWORK_BYTES))
+    return card, read_network(_read(folder, "model.tflite", MAX_FILE_BYTES))
 
 
 def load_model(folder):

@@ -43,7 +43,7 @@ class CausalMotion(Styled):
         Styled.__init__(self, Gesturer(model, seed, looks_ahead=False))
         self._kalman = Kalman(len(JOINTS), model.kalman_q, model.kalman_r, model.step_frames)
 
-    def _targets(self, samples):
+    def targets(self, samples):
         # type: (Any) -> np.ndarray
         parts = [self._kalman.feed(self._gesturer.feed(piece)) for piece in pieces(checked_samples(samples))]
         return (parts[0] if len(parts) == 1 else np.concatenate(parts)) + REST_RAD
@@ -62,4 +62,4 @@ class Pipeline(CausalMotion):
     def feed(self, samples):
         # type: (Any) -> np.ndarray
         """The new poses, shaped (frames, joints): two for every 640 samples."""
-        return self.safety.limit(self._targets(samples))
+        return self.safety.limit(self.targets(samples))

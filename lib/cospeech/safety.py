@@ -14,10 +14,10 @@ from cospeech.joints import FREE_MAX_RAD, FREE_MIN_RAD, POSE_RATE_HZ, REST_RAD, 
 
 MYPY = False
 if MYPY:
-    from typing import Iterator
+    from typing import Iterator, Optional
 
-MAX_SPEED_RAD_S = np.array([2.5, 2.5] + [3.0, 3.0, 3.5, 3.5, 6.0, 4.0] * 2 + [0.6])
-MAX_ACCELERATION_RAD_S2 = np.array([25.0, 25.0] + [35.0, 35.0, 45.0, 45.0, 70.0, 50.0] * 2 + [5.0])
+MAX_SPEED_RAD_S = np.array([2.5, 2.5] + [3.5, 3.0, 3.5, 3.5, 6.0, 4.0] * 2 + [0.6])
+MAX_ACCELERATION_RAD_S2 = np.array([25.0, 25.0] + [40.0, 35.0, 45.0, 45.0, 70.0, 50.0] * 2 + [5.0])
 
 # Everything below is per frame. The caps stand a hair inside, so that rounding never crosses them.
 _MAX_STEP = MAX_SPEED_RAD_S / POSE_RATE_HZ * (1 - 1e-6)
@@ -40,7 +40,7 @@ class SafetyStage(object):
             raise CospeechError("the starting pose is not finite")
         self._last_two = clip_to_limits(np.array([start_pose, start_pose], dtype=np.float64))
         self._known_gap_m = 0.0  # A lower bound on the last pose's clearance.
-        self._is_chasing = False
+        self._lag = None  # type: Optional[np.ndarray]
         self.frames = 0
         self.altered_frames = 0
 
@@ -62,7 +62,7 @@ class SafetyStage(object):
         # type: (np.ndarray) -> bool
         """A cheap test that implies `_command_for` would change nothing, so batching alters no result."""
         offsets = np.abs(batch - _BOX_CENTRE)
-        if self._is_chasing or not offsets.sum() < 1e6:
+        if self._lag is not None or not offsets.sum() < 1e6:
             return False
         path = np.concatenate((self._last_two, batch))
         steps = path[1:] - path[:-1]
@@ -91,32 +91,39 @@ class SafetyStage(object):
         # Someone may have left a hand against the body: from there, it may move but come no nearer.
         least_gaps = np.minimum(gaps, 0.0).tolist()
         goal = clip_to_limits(np.where(np.isfinite(target), target, pose))
-        for command in _candidates(pose, step, goal, gaps, self._is_chasing):
+        for command in _candidates(pose, step, goal, gaps, self._lag):
             if _can_brake(command, command - pose, least_gaps):
                 break
         else:
             command = clip_to_limits(pose + step - np.clip(step, -_MAX_CHANGE, _MAX_CHANGE))
         self.altered_frames += bool((command != target).any())
-        self._is_chasing = bool((np.abs(goal - command) > _MAX_CHANGE).any())
+        self._lag = goal - command if (np.abs(goal - command) > _MAX_CHANGE).any() else None
         self._known_gap_m, self._last_two = 0.0, np.array([pose, command])
         return command
 
 
-def _candidates(pose, step, goal, gaps, is_chasing):
-    # type: (np.ndarray, np.ndarray, np.ndarray, np.ndarray, bool) -> Iterator[np.ndarray]
-    """Next poses within the caps, best first: the goal, a chase after it, a slide around the body."""
-    error = goal - pose
-    distance = np.abs(error)
-    reachable = (distance <= _MAX_STEP) & (np.abs(error - step) <= _MAX_CHANGE)
-    if reachable.all() and not is_chasing:  # A chase that leapt onto its goal would overshoot it.
+def _candidates(pose, step, goal, gaps, lag):
+    # type: (np.ndarray, np.ndarray, np.ndarray, np.ndarray, Optional[np.ndarray]) -> Iterator[np.ndarray]
+    """Next poses within the caps, best first: the goal, a chase after it, a slide around the body.
+
+    `lag` is how far the last command fell short of its goal, if it did.
+    """
+    wanted = goal - pose
+    if lag is not None:  # Keep pace with the goal and close the lag; leaping onto it would overshoot.
+        wanted = wanted - lag + _approach(lag)
+    elif (np.abs(wanted) <= _MAX_STEP).all() and (np.abs(wanted - step) <= _MAX_CHANGE).all():
         yield goal
-    # The fastest step from which the joint can still stop on the goal.
-    braking_frames = np.floor(np.sqrt(0.25 + 2 * distance / _MAX_CHANGE) - 0.5)
-    approach = distance / (braking_frames + 1) + _MAX_CHANGE * braking_frames / 2
-    wanted = np.sign(error) * np.minimum(approach, _MAX_STEP)
-    yield pose + step + np.clip(wanted - step, -_MAX_CHANGE, _MAX_CHANGE)
-    change = _slide(pose, wanted, gaps) - step
+    yield pose + step + np.clip(np.clip(wanted, -_MAX_STEP, _MAX_STEP) - step, -_MAX_CHANGE, _MAX_CHANGE)
+    change = _slide(pose, np.clip(_approach(goal - pose), -_MAX_STEP, _MAX_STEP), gaps) - step
     yield pose + step + change / max(1.0, np.max(np.abs(change) / _MAX_CHANGE))
+
+
+def _approach(error):
+    # type: (np.ndarray) -> np.ndarray
+    """The fastest step from which each joint can still stop after `error`."""
+    distance = np.abs(error)
+    braking_frames = np.floor(np.sqrt(0.25 + 2 * distance / _MAX_CHANGE) - 0.5)
+    return np.sign(error) * (distance / (braking_frames + 1) + _MAX_CHANGE * braking_frames / 2)
 
 
 def _slide(pose, step, gaps):

@@ -13,14 +13,16 @@ from jax.scipy.special import log_ndtr
 from cospeech.clearance import gaps_m
 from cospeech.joints import LEFT_ARM, REST_RAD, mirror
 from cospeech.kinematics import WRIST_M, left_arm_point
+from cospeech.safety import MAX_SPEED_RAD_S
 from cospeech_training.recipes.lifelike.network import NOISE_SIZE, Arrays, propose
-from cospeech_training.recipes.lifelike.strokes import TARGETS
+from cospeech_training.recipes.lifelike.strokes import TARGETS, coming_speeds
 from cospeech_training.trainer import masked_mean
 
 _DRAWS = 3
 _STROKE_SHARE = 1 / 6  # Of a batch's rows; a few more than people fire in.
 _TIMING_WEIGHT = 4.0
 _SAFE_GAP_M, _NEARNESS_WEIGHT = 0.02, 30.0
+_SAFE_SPEED_SHARE, _HASTE_WEIGHT = 0.8, 2.0
 # Running on its own output, the network meets poses that the data lacks. So training displaces the pose,
 # and asks each stroke to undo a part of that.
 _DISPLACEMENT, _CORRECTION = 0.5, 0.12
@@ -52,16 +54,16 @@ class StrokeLoss:
         ]
         real = jnp.nan_to_num(stroke[chosen]) - _CORRECTION * displacement
         pose = REST_RAD + state[chosen, TARGETS] + displacement
-        return _TIMING_WEIGHT * timing + masked_mean(
-            self._shape(pose, drawn * known, real * known), known.any(axis=1)
-        )
+        drawn, real = drawn * known, real * known
+        shape = self._energy_score(pose, drawn, real) + _danger(pose, state[chosen], drawn)
+        return _TIMING_WEIGHT * timing + masked_mean(shape.mean(axis=0), known.any(axis=1))
 
-    def _shape(self, pose: jax.Array, drawn: jax.Array, real: jax.Array) -> jax.Array:
-        gaps = jnp.stack(gaps_m(jnp.moveaxis(pose + drawn, -1, 0), jnp))
-        score = _NEARNESS_WEIGHT * jnp.maximum(_SAFE_GAP_M - gaps, 0).sum(axis=0)
-        for ours, theirs in zip(self._views(pose, drawn), self._views(pose, real), strict=True):
-            score += _length(ours - theirs) - _length(ours - jnp.roll(ours, 1, axis=0)) / 2
-        return score.mean(axis=0)
+    def _energy_score(self, pose: jax.Array, drawn: jax.Array, real: jax.Array) -> jax.Array:
+        views = zip(self._views(pose, drawn), self._views(pose, real), strict=True)
+        scores = [
+            _length(ours - theirs) - _length(ours - jnp.roll(ours, 1, axis=0)) / 2 for ours, theirs in views
+        ]
+        return jnp.stack(scores).sum(axis=0)
 
     def _views(self, pose: jax.Array, stroke: jax.Array) -> list[jax.Array]:
         """A stroke by joint, by wrist, and by its size in each limb, where logs tell still from nearly still."""
@@ -72,6 +74,17 @@ class StrokeLoss:
             0.7 * jnp.log(_length(wrists) + 0.1),
             0.3 * jnp.log(_length(10 * stroke[..., :2]) + 0.1)[..., None],
         ]
+
+
+def _danger(pose: jax.Array, state: jax.Array, stroke: jax.Array) -> jax.Array:
+    """A penalty on strokes that the safety stage would have to alter: too near the body, or too fast."""
+    gaps = jnp.stack(gaps_m(jnp.moveaxis(pose + stroke, -1, 0), jnp))
+    from_state, from_stroke = coming_speeds()
+    speeds = jnp.einsum("ri,sij->srj", state, from_state)[:, None] + jnp.einsum(
+        "dri,sij->sdrj", stroke, from_stroke
+    )
+    haste = jnp.maximum(jnp.abs(speeds).max(axis=0) / MAX_SPEED_RAD_S - _SAFE_SPEED_SHARE, 0).sum(axis=-1)
+    return _NEARNESS_WEIGHT * jnp.maximum(_SAFE_GAP_M - gaps, 0).sum(axis=0) + _HASTE_WEIGHT * haste
 
 
 def _normal_draws(key: jax.Array, rows: int, slots: int, input_size: int) -> list[jax.Array]:

@@ -52,6 +52,15 @@ def dynamics() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return linalg.block_diag(carried, *_RECENCY_DECAYS), np.pad(struck, ((0, 0), (0, 2))), marked
 
 
+@cache
+def coming_speeds() -> tuple[np.ndarray, np.ndarray]:
+    """Joint speeds in the next few steps, as matrices (steps, from, joints) on the state and on a stroke."""
+    carried, struck, _ = dynamics()
+    ahead = np.array([np.linalg.matrix_power(carried, step)[:, SHORTFALL] for step in range(1, 6)])
+    speeds = np.diff(ahead, axis=0) / STEP_S
+    return carried @ speeds, struck @ speeds
+
+
 def states_before(strokes: np.ndarray, fired: np.ndarray, first_targets: np.ndarray) -> np.ndarray:
     """The state as each step begins, for a body that starts still."""
     carried, struck, marked = dynamics()
