@@ -30,6 +30,8 @@ def run_demo(audio: str, model: str, out: str) -> None:
     write = _WRITERS.get(Path(out).suffix.lower())
     if write is None:
         raise CospeechError(f"--out must end in {', '.join(_WRITERS)}, not {out}")
+    if audio and Path(out).resolve() == Path(audio).resolve():
+        raise CospeechError(f"{out}: the preview would overwrite its own input")
     model_dir = find_model(model)
     load_model(model_dir)  # a damaged model is refused here, in its own words
     samples = _read_with_tail(audio or SAMPLE_SPEECH)
@@ -65,8 +67,8 @@ def record_on_virtual_pepper(samples: np.ndarray, model_dir: Path) -> Motion:
             time.sleep(max(0.0, start_s + tenth / 10 - time.monotonic()))
         trace = pepper.joint_trace(start_s)
         print(
-            f"{len(pepper.buffers(start_s))} microphone buffers in, {len(pepper.commands(start_s))} setAngles "
-            f"calls out, {len(pepper.violations())} angles out of range."
+            f"{len(pepper.buffers(start_s))} microphone buffers in, {len(pepper.commands(start_s))} "
+            f"setAngles calls out, {len(pepper.violations())} angles out of range."
         )
     times_s = np.arange(int(duration_s * POSE_RATE_HZ)) / POSE_RATE_HZ
     return Motion.from_poses(Motion(JOINTS, trace.times_s - start_s, trace.of(JOINTS)).at(times_s))

@@ -32,7 +32,10 @@ async function showRobot(mine) {
     const [state] = await Promise.all([mine.state(), pause(FRAME_MS)]);
     const listening = state.audio_subscribers.length ? "microphones in use" : "microphones unused";
     byId("facts").textContent = `Autonomous Life: ${state.life} · ${state.awake ? "awake" : "resting"} · ${listening}`;
+    const beforeMs = performance.now();
     stage.draw([{ angles: state.angles }]);
+    // Without a graphics card drawing is slow, and must leave time for the robot and the controls.
+    await pause(2 * (performance.now() - beforeMs));
     await new Promise(requestAnimationFrame);
   }
 }
