@@ -107,6 +107,8 @@ def _joint_columns(table: Table) -> tuple[str, ...]:
 
 
 def _check_times(table: Table, times_s: np.ndarray) -> None:
+    if (empty := np.isnan(times_s)).any():
+        raise table.error(int(empty.argmax()), "its time is empty; every row under the header needs one")
     in_range = (times_s >= 0) & (times_s <= MAX_HOURS * 3600)
     if not in_range.all():
         raise table.error(int(in_range.argmin()), f"time must be in seconds, from 0 to {MAX_HOURS * 3600}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import io
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -13,11 +14,12 @@ from pathlib import Path
 import numpy as np
 
 from cospeech.errors import CospeechError
+from cospeech_host.decimals import parse_decimals
 
 MAX_FILE_BYTES = 512 << 20
 
 _SEPARATORS = ",;\t|"
-_MAX_LINES_ABOVE_HEADER = 50
+_MAX_LINES_ABOVE_HEADER, _MAX_CHARACTERS_ABOVE_HEADER = 50, 1 << 18
 _UNKNOWN = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?")
 
@@ -51,7 +53,8 @@ def read_table(path: str | Path, required: Sequence[str], *, has_header: bool = 
     the columns in their order.
     """
     path = Path(path)
-    lines = read_text(path).split("\n")
+    text = read_text(path)
+    lines = text[:_MAX_CHARACTERS_ABOVE_HEADER].split("\n", _MAX_LINES_ABOVE_HEADER)
     wanted = {name_key(name) for name in required}
     candidates = [
         (len(wanted & {name_key(cell) for cell in cells}), sum(map(bool, cells)), -index, separator)
@@ -63,9 +66,10 @@ def read_table(path: str | Path, required: Sequence[str], *, has_header: bool = 
         raise TableError(f"{path}: empty; expected a header with {', '.join(required)}")
     _, _, negated_index, separator = max(candidates, key=lambda candidate: candidate[:3])
     index = -negated_index
-    if not has_header:
-        return Table(path, list(required), separator, lines[index:], index + 1)
-    table = Table(path, _split(lines[index], separator), separator, lines[index + 1 :], index + 2)
+    skipped = index + has_header
+    body = text[sum(len(line) + 1 for line in lines[:skipped]) :]
+    header = _split(lines[index], separator) if has_header else list(required)
+    table = Table(path, header, separator, body, skipped + 1)
     if missing := [name for name in required if name not in table]:
         raise TableError(
             f"{path}: no column named {', '.join(missing)}; "
@@ -81,7 +85,7 @@ class Table:
     path: Path
     header: list[str]
     separator: str
-    body: list[str]
+    body: str
     first_line: int
 
     def __contains__(self, name: str) -> bool:
@@ -97,7 +101,7 @@ class Table:
         columns = [self._column(name) for name in names]
         plain = self._plain_numbers()
         if plain is not None:
-            return plain[:, columns]
+            return plain if columns == list(range(len(self.header))) else plain[:, columns]
         values = [
             [self._number(cells[column], line, column) for column in columns] for line, cells in self._rows
         ]
@@ -115,9 +119,11 @@ class Table:
 
     def _plain_numbers(self) -> np.ndarray | None:
         """Every cell through numpy's C parser, or None if the rows need closer reading."""
-        if not any(self.body):
+        if self.separator == "," and (values := parse_decimals(self.body, len(self.header))) is not None:
+            return values
+        if not self.body.strip():
             return None
-        for lines in (self.body, self._with_gaps_spelled_out()):
+        for lines in (self.body.split("\n"), self._with_gaps_spelled_out()):
             try:
                 values = np.loadtxt(lines, delimiter=self.separator, comments=None, ndmin=2)
             except ValueError:
@@ -129,7 +135,7 @@ class Table:
 
     def _with_gaps_spelled_out(self) -> Iterator[str]:
         gap, filled = self.separator * 2, f"{self.separator}nan{self.separator}"
-        for line in self.body:
+        for line in self.body.split("\n"):
             if self.separator != ",":
                 line = line.replace(",", ".")
             line = line.replace(gap, filled).replace(gap, filled)
@@ -139,9 +145,7 @@ class Table:
     def _rows(self) -> list[tuple[int, list[str]]]:
         width = len(self.header)
         named = max(at for at, name in enumerate(self.header) if name) + 1
-        reader = csv.reader(
-            (line + "\n" for line in self.body), delimiter=self.separator, skipinitialspace=True
-        )
+        reader = csv.reader(io.StringIO(self.body), delimiter=self.separator, skipinitialspace=True)
         rows = []
         try:
             for raw in reader:
@@ -151,7 +155,7 @@ class Table:
                     continue
                 if len(cells) < named or any(cells[width:]):
                     raise TableError(
-                        f"{self.path}, line {line}: {len(cells)} cells, but the header has {named}"
+                        f"{self.path}, line {line}: the header has {named} cells, this row {len(cells)}"
                     )
                 rows.append((line, cells))
         except csv.Error as error:
@@ -171,7 +175,7 @@ class Table:
 
 
 def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith("#") and (cells[0].startswith("# ") or not any(cells[1:]))
+    return cells[0].startswith(("#", "```")) and (cells[0].startswith("# ") or not any(cells[1:]))
 
 
 def _split(line: str, separator: str) -> list[str]:

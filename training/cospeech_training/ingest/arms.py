@@ -17,10 +17,11 @@ _REST_RAD = joints.REST_RAD[_ARM]
 
 _NEAREST_WRIST_M = 0.25  # From the shoulder, with the elbow bent to its limit.
 _SOFTNESS_M = 0.015
+_FORWARD_BIAS = np.array([0.7, 0, 0])
 _SHIFT_SECONDS = 3
 _SHIFT_ROUNDS = 2
 # How many metres of wrist error weigh as much as one radian away from the person's own angle.
-_LIKENESS_M_RAD = np.array([0.02, 0.02, 0.03, 0.015])
+_LIKENESS_M_RAD = np.array([0.04, 0.02, 0.04, 0.015])
 _SOLVER_STEPS = 8
 _LONGEST_STEP_RAD = 0.3
 
@@ -76,9 +77,12 @@ def _within_reach(wrists_m: np.ndarray) -> np.ndarray:
 
 
 def _pushed_out(wrists_m: np.ndarray) -> np.ndarray:
-    distance_m = length(wrists_m)[..., None] + 1e-9
-    beyond_m = _SOFTNESS_M * np.logaddexp(0, (distance_m - _NEAREST_WRIST_M) / _SOFTNESS_M)
-    return wrists_m * (_NEAREST_WRIST_M + beyond_m) / distance_m
+    """Away from the shoulder, and more forward than not: depth is what an audience sees least."""
+    distance_m = length(wrists_m)
+    wanted_m = _NEAREST_WRIST_M + _SOFTNESS_M * np.logaddexp(0, (distance_m - _NEAREST_WRIST_M) / _SOFTNESS_M)
+    way = unit(wrists_m / (distance_m[..., None] + 1e-9) + _FORWARD_BIAS)
+    along_m = dot(wrists_m, way)
+    return wrists_m + way * (np.sqrt(along_m**2 + np.abs(wanted_m**2 - distance_m**2)) - along_m)[..., None]
 
 
 def _step(angles: np.ndarray, own_rad: np.ndarray, goals_m: np.ndarray) -> np.ndarray:

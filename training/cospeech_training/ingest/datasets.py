@@ -41,7 +41,7 @@ class Catalogue:
                 self._genea_speaker(path, match), _GENEA_SPLITS[match["split"]], credit, _NON_COMMERCIAL
             )
         if match := _SHOW_NAME.fullmatch(path.stem):
-            return Label(match["speaker"], None, "SHOW (Yi et al.)", "SHOW: research use only")
+            return Label(match["speaker"], None, "SHOW (Yi et al.)", "SHOW's own terms")
         return None
 
     def _beat2_split(self, path: Path) -> str | None:

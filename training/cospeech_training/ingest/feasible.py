@@ -1,4 +1,4 @@
-"""Bends a whole motion until Pepper can follow it. Unlike a live limiter, this looks ahead and adds no lag."""
+"""Bends a whole motion until Pepper can follow it. Unlike a live limiter, this adds no lag."""
 
 import numpy as np
 from scipy.ndimage import convolve1d, gaussian_filter1d, maximum_filter1d
@@ -45,7 +45,7 @@ def _dodge(poses: np.ndarray, present: np.ndarray, least_gap_m: float) -> np.nda
     nudges = nudge_rad * np.eye(len(joints.JOINTS))[_DODGING]
     slopes = np.stack([_gaps(poses[near] + nudge) - gaps[near] for nudge in nudges], axis=-1) / nudge_rad
     dodge = np.zeros_like(poses)
-    dodge[np.ix_(near, _DODGING)] = np.einsum(
+    dodge[near[:, None], _DODGING] = np.einsum(
         "ng,ngj->nj", shortfalls_m / ((slopes**2).sum(axis=2) + 0.02), slopes
     )
     return dodge

@@ -35,7 +35,6 @@ _KNUCKLES = {
     "Middle": (0.11, -0.005, -0.005),
     "Little": (0.085, -0.015, -0.045),
 }
-_FINGER_BONE = (0.03, 0, 0)
 
 
 def body_from_smplx(times_s: np.ndarray, poses: np.ndarray) -> Body:
@@ -74,5 +73,5 @@ def _skeleton(joint_count: int) -> tuple[Rig, list[int], np.ndarray]:
             for order, (finger, knuckle) in enumerate(_KNUCKLES.items()):
                 start = first + twin * _JOINTS_PER_HAND + 3 * order
                 rig.fingers[side + finger] = chain = [start, start + 1, start + 2]
-                add_chain(arm[3], chain, [knuckle, _FINGER_BONE, _FINGER_BONE], twin)
+                add_chain(arm[3], chain, [np.multiply(knuckle, share) for share in (1, 0.3, 0.25)], twin)
     return rig, parents, offsets

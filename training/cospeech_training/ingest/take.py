@@ -80,7 +80,7 @@ def ingest_take(recording: Recording, corpus: Path, subject: str, options: Optio
 def summarise(motion: Motion, person: Person | None) -> Summary:
     unknown = np.isnan(motion.angles)
     never = unknown.all(axis=0)
-    fidelity = person and measure_fidelity(motion, person)
+    fidelity = measure_fidelity(motion, person) if person else None
     parts = [f"{len(unknown) / POSE_RATE_HZ:.1f} s, {(~never).sum()} joints"]
     if unknown[:, ~never].any():
         parts.append(f"{unknown[:, ~never].mean():.0%} of their angles masked")
