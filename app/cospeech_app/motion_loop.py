@@ -52,23 +52,23 @@ class MotionLoop(object):
         # type: (Takeover, Optional[Performer]) -> None
         """Drives the joints from this performer, or holds them at rest for None."""
         with self._lock:
+            self._performer, self._leaving = performer, False
             if takeover is not self.takeover:
-                self._due_s = clock.now_s()
-                self.wakeup.set()
-            self.takeover, self._performer, self._leaving = takeover, performer, False
+                self._due_s, self._hold_s = clock.now_s(), 0.0
+                self.takeover = takeover
+                self.wakeup.set()  # Last, because the loop reads these without the lock.
 
     def ease_out(self, hold_s=0.0):
         # type: (float) -> None
         """Returns to rest, after keeping still for `hold_s`, and then lets go of the joints."""
         with self._lock:
             self._performer, self._leaving = None, True
-            if self.takeover is not None and hold_s:
-                self._hold_s = hold_s
+            self._hold_s = max(self._hold_s, hold_s)
 
     def halt(self):
         # type: () -> None
         with self._lock:
-            self.takeover, self._performer, self._hold_s = None, None, 0.0
+            self.takeover = self._performer = None
 
     def diagnostics(self):
         # type: () -> Dict[str, Any]
