@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from tqdm import tqdm
@@ -124,7 +124,9 @@ def _encode_mp4(path: Path, frames: Iterable[VideoFrame], audio: np.ndarray | No
         for number, frame in enumerate(frames):
             if not number:
                 video.width, video.height = frame.width, frame.height
-            container.mux(video.encode(frame))
+            # Players expect video's narrower range of levels, not JPEG's.
+            narrowed = frame.reformat(format="yuv420p", src_color_range="JPEG", dst_color_range="MPEG")
+            container.mux(video.encode(narrowed))
             if audio is not None:
                 mux_samples(container, sound, audio, number * per_frame, (number + 1) * per_frame)
         for stream in filter(None, [video, sound]):
@@ -137,7 +139,7 @@ def _encode_gif(path: Path, frames: Iterable[VideoFrame]) -> None:
     graph = av.filter.Graph()
     for number, frame in enumerate(frames):
         if not number:
-            size = {"width": frame.width, "height": frame.height}
+            size: dict[str, Any] = {"width": frame.width, "height": frame.height}
             source = graph.add_buffer(format=frame.format, time_base=frame.time_base, **size)
             split, palette = graph.add("split"), graph.add("palettegen", "max_colors=96")
             paint = graph.add("paletteuse", "dither=none:diff_mode=rectangle")

@@ -28,7 +28,7 @@
   const clockText = (seconds) => `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(2).padStart(5, "0")}`;
   let playingNow = null;
 
-  /** Fills `element`, which gets an "ended" event. Options: Stage's; `curves`; `scrub` (false leaves only Play). */
+  /** Fills `element`, which gets "timeupdate" and "ended" events. Options: Stage's; `curves`; `scrub` (false leaves only Play). */
   class Player {
     constructor(element, scene, { curves = true, scrub = true, view = "angled", zoom = false } = {}) {
       element.classList.add("cospeech-player");
@@ -43,6 +43,7 @@
       this.curves.show(CURVES["Main joints"]);
       this.part("scrub").max = this.recording.durationS;
       this.part("view").value = view;
+      this.part("scrub").disabled = !scrub;
       this.#listen(scrub);
       this.#draw();
     }
@@ -111,6 +112,7 @@
       this.curves.draw(this.seconds);
       this.part("scrub").value = this.seconds;
       this.part("clock").value = `${clockText(this.seconds)} / ${clockText(this.recording.durationS)}`;
+      this.element.dispatchEvent(new Event("timeupdate"));
     }
 
     #listen(scrub) {
