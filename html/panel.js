@@ -26,10 +26,8 @@
     setText(byId("notice"), (Date.now() < notice.untilMs ? [notice.text] : []).concat(warnings).join("\n"));
   }
 
-  // qi puts the method, the exception's class and sometimes a traceback around the service's sentence.
   function showFailure(error) {
-    var named = /(?:Error|Exception): ([^\n]*)/.exec(String(error));
-    notice = { text: named ? named[1] : String(error), untilMs: Date.now() + NOTICE_MS };
+    notice = { text: String(error), untilMs: Date.now() + NOTICE_MS };
     showNotices([]);
   }
 
@@ -61,15 +59,18 @@
     showNotices(status.warnings);
   }
 
-  function showModels(names) {
-    if (JSON.stringify(names) === shownModels) return;
-    shownModels = JSON.stringify(names);
-    byId("models").textContent = "";
+  function showModels(names, chosen) {
+    var row = byId("models");
+    if (JSON.stringify([names, chosen]) === shownModels) return;
+    shownModels = JSON.stringify([names, chosen]);
+    row.textContent = "";
     names.forEach(function (name) {
-      var button = byId("models").appendChild(document.createElement("button"));
+      var button = row.appendChild(document.createElement("button"));
       button.setAttribute("data-setting", "model");
       button.value = button.textContent = name;
     });
+    var current = row.children[names.indexOf(chosen)];
+    if (current) row.scrollLeft = current.offsetLeft - row.offsetLeft - (row.clientWidth - current.offsetWidth) / 2;
   }
 
   function showSettings(settings) {
@@ -101,7 +102,7 @@
     latest = snapshot;
     document.body.setAttribute("data-link", "ready");
     showStatus(snapshot.status);
-    showModels(snapshot.models);
+    showModels(snapshot.models, snapshot.settings.model);
     showSettings(snapshot.settings);
     each("button", function (button) { button.disabled = !isUsable(button); });
   }
