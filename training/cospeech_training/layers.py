@@ -47,7 +47,7 @@ def dropout_mask(key: jax.Array, rate: float, shape: tuple[int, ...]) -> jax.Arr
 
 
 def init_lstm(rng: np.random.Generator, name: str, inputs: int, units: int) -> dict[str, np.ndarray]:
-    """Rows are the inputs, then the units. Columns are the input, forget and output gates, then the candidate."""
+    """Rows: the inputs, then the units. Columns: the input, forget and output gates, then the candidate."""
     params = init_dense(rng, name, inputs + units, 4 * units)
     params[f"{name}.weights"][inputs:] = np.linalg.qr(rng.normal(size=(4 * units, units)))[0].T
     params[f"{name}.bias"][units : 2 * units] = 1.0  # Begin by remembering.

@@ -152,8 +152,9 @@ def describe(out_dir: str | Path, card: Mapping[str, Any]) -> str:
     agreement = (
         "equal to tflite-runtime" if exact else "NOT compared with tflite-runtime, which is not installed"
     )
+    source = f"{training['minutes']:g} min of {_few(training['subjects'])}"
     lines = [
-        f"Wrote {out_dir}: {card['recipe']}, from {training['minutes']:g} min of {_few(training['subjects'])}.",
+        f"Wrote {out_dir}: {card['recipe']}, from {source}.",
         f"Validated on {training['validated_on']} ({_few(training['validation_subjects'])}).",
         *(f"  {name}: {value:.4g}" for name, value in card["scores"].items() if isinstance(value, float)),
         f"Quantised to int{checks['activation_bits']} activations: {checks['error_deg_rms']:.2f} degrees RMS "

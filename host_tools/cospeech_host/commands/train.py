@@ -14,7 +14,7 @@ from invoke import Context, task
         "validate_on": "Hold this subject out to stop training by; may be repeated",
         "fine_tune": "Start from this model, a shipped name or a folder, with its recipe and architecture",
         "features": "For the paper's recipes: mfcc13, logfb26 (default), logfb52 or logfb78",
-        "epochs": "The most passes over the data; training stops sooner once validation stalls",
+        "epochs": "For the paper's recipes: the most passes over the data (default: 100)",
         "option": "NAME=VALUE for the recipe, such as units=16; may be repeated",
         "seed": "The same seed gives the same model",
     },

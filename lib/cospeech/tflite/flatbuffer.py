@@ -70,7 +70,7 @@ class Table(object):
         # type: (int, str, int, str) -> np.ndarray
         """A read-only view of a vector of numbers."""
         start, count = self._vector(field, np.dtype(dtype).itemsize, limit, what)
-        return np.frombuffer(self._data, dtype, count, start)
+        return np.frombuffer(self._data, dtype, count, start if count else 0)
 
     def text(self, field):
         # type: (int) -> str

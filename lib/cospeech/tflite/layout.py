@@ -20,7 +20,7 @@ class Layout(object):
     def __init__(self, network, steps, word):
         # type: (Network, int, Any) -> None
         self._homes = {}  # type: Dict[Tensor, Tuple[Tensor, int, int]]
-        self._states = {state for state, _ in network.carries}
+        self._state_holders = {state for state, _ in network.carries}
         self.copied = set()  # type: Set[Tuple[Tensor, Tensor, int]]
         # Outer tensors first, so that each knows its row before anything moves into it.
         pieces = [piece for kernel in network.kernels[::-1] for piece in kernel.pieces]
@@ -45,7 +45,7 @@ class Layout(object):
         # type: (Tensor) -> bool
         """Whether the tensor's first row may change when the state moves up after a block."""
         root, _, row = self._locate(tensor)
-        return not row and any(self._locate(state)[0] is root for state in self._states)
+        return not row and root in self._state_holders
 
     def _locate(self, tensor):
         # type: (Tensor) -> Tuple[Tensor, int, int]
@@ -59,11 +59,13 @@ class Layout(object):
         # type: (Tensor, Tensor, int, int) -> None
         root, _, whole_row = self._locate(whole)
         # A state inside another's next row would be overwritten when the last rows move up.
-        holds_state = any(self._locate(state)[0] is part for state in self._states)
+        holds_state = part in self._state_holders
         if part in self._homes or root is part or (holds_state and row + whole_row):
             self.copied.add((part, whole, column))
         else:
             self._homes[part] = (whole, column, row)
+            if holds_state:
+                self._state_holders.add(root)
 
 
 def phases(network):

@@ -16,7 +16,7 @@ MAX_FILE_BYTES = 4 << 20
 MAX_OPERATORS = 128
 MAX_TENSORS = 512
 MAX_TENSOR_SIZE = 4096
-MAX_ACTIVATIONS = 1 << 15
+MAX_ACTIVATIONS = 1 << 14
 MAX_WEIGHTS = 1 << 22
 SCALE_RANGE = (1e-18, 1e9)
 
@@ -60,8 +60,8 @@ def _operator_name(code):
     return name
 
 
-def _has_relu(name, operator):
-    # type: (str, Table) -> bool
+def _has_relu(name, operator, bits):
+    # type: (str, Table, int) -> bool
     """Checks the options, of which only a fused ReLU changes what the kernels do."""
     if name not in _OPTIONS:
         return False
@@ -73,8 +73,8 @@ def _has_relu(name, operator):
         raise ModelError("CONCATENATION is supported along the last axis only")
     if name == "FULLY_CONNECTED" and options.scalar(1, "b"):
         raise ModelError("FULLY_CONNECTED with shuffled weights is not supported")
-    if name == "ADD" and options.scalar(1, "B", 1):
-        raise ModelError("ADD is supported only with pot_scale_int16 off")
+    if name == "ADD" and bits == 16 and options.scalar(1, "B", 1):
+        raise ModelError("INT16 ADD is supported only with pot_scale_int16 off")
     activation = schema.ACTIVATION_NAMES.get(options.scalar(activation_field, "b"), "unknown")
     if activation != "NONE" and (activation != "RELU" or name == "CONCATENATION"):
         raise ModelError("%s with fused activation %s is not supported" % (name, activation))
@@ -158,7 +158,7 @@ class _GraphReader(object):
         outputs = [self._write(index) for index in _indices(table, 2)]
         if not outputs or len({tensor.bits for tensor in inputs + outputs}) != 1:
             raise ModelError("%s needs inputs and outputs of one type" % name)
-        return Operator(name, inputs, constants, outputs, _has_relu(name, table))
+        return Operator(name, inputs, constants, outputs, _has_relu(name, table, outputs[0].bits))
 
     def _write(self, index):
         # type: (int) -> Tensor

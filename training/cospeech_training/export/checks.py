@@ -18,8 +18,8 @@ MAX_ERROR_DEG = 0.5
 # CPU per second of audio under 32-bit Python 2.7 with no BLAS, on the machine of docs/speed.md.
 # It is counted, not timed, so that an export passes or fails alike on every machine.
 CPU_BUDGET_MS_PER_S = 10.0
-CALL_COST_MS = 0.9e-3
-WEIGHT_COST_MS = 0.5e-6
+CALL_COST_MS = 0.5e-3
+WEIGHT_COST_MS = 0.7e-6
 BUFFER_S = 0.085
 
 

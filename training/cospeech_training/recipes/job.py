@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from joblib import Parallel, cpu_count, delayed
 from tqdm import tqdm
 
 from cospeech.errors import ModelError
@@ -13,6 +14,9 @@ from cospeech.model import load_model
 from cospeech_training.excerpts import Excerpt, Frames
 from cospeech_training.export import Graph, Signals, read_weights
 from cospeech_training.trainer import Settings
+
+LARGE_AUDIO_BYTES = 120 << 20  # About an hour.
+MOST_READERS = 4
 
 
 @dataclass(frozen=True)
@@ -39,10 +43,12 @@ class Job:
     progress: bool = False
 
     def frames(self, excerpts: Sequence[Excerpt], features: str) -> Iterator[Frames]:
-        """The frames of each excerpt, read one at a time."""
+        """The frames of each excerpt, in order. A large corpus is read by several processes."""
+        is_large = sum(excerpt.take.audio_path.stat().st_size for excerpt in excerpts) > LARGE_AUDIO_BYTES
+        readers = Parallel(min(cpu_count(), MOST_READERS) if is_large else 1, return_as="generator")
+        frames = readers(delayed(Excerpt.frames)(excerpt, features) for excerpt in excerpts)
         hidden = None if self.progress else True
-        for excerpt in tqdm(excerpts, "Listening", unit="take", leave=False, disable=hidden):
-            yield excerpt.frames(features)
+        yield from tqdm(frames, "Listening", len(excerpts), leave=False, unit="take", disable=hidden)
 
     def starting_weights(self, fresh: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
         """``fresh``, or when fine-tuning the parent's arrays of the same names and shapes."""

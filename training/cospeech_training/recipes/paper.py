@@ -47,7 +47,7 @@ class PaperOptions:
 
 @dataclass(frozen=True)
 class PaperNetwork:
-    """Hidden layers, which a subclass gives in both forms, then a sigmoid output. Calling it gives the loss."""
+    """Hidden layers, which a subclass gives in both forms, then a sigmoid. Calling it gives the loss."""
 
     layers: int
     units: int
