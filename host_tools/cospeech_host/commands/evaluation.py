@@ -76,13 +76,59 @@ def targets(
     from cospeech_training.targets.check import Inputs, check_targets
 
     inputs = Inputs(
-        corpus=Path(corpus) if corpus else None,
+        corpus=_optional(corpus),
         subjects=subject,
-        speech=Path(speech) if speech else None,
-        fan=Path(fan) if fan else None,
+        speech=_optional(speech),
+        fan=_optional(fan),
         motors=list(map(Path, motors)),
         tts=list(map(Path, tts)),
         minutes=minutes,
         seeds=seeds,
     )
     check_targets(model, rival, inputs, only, Path(out), jobs)
+
+
+@task(
+    help={
+        "corpus": "A corpus of three or more subjects",
+        "out": "The folder for the report and the trained models; the same command resumes from it",
+        "big_five": "A CSV of each subject's five personality traits, for the personality analysis",
+        "ratings": "The ratings.csv of an analysed survey, to add to the personality analysis",
+        "folds": "Folds of the cross-validation (default: 10, or one a subject if there are fewer)",
+        "features": "Feature sets to search (default: mfcc13,logfb26,logfb52,logfb78)",
+        "layers": "Hidden layers of the MLP to search (default: 1,2,3,5,7)",
+        "units": "Units a layer of the MLP to search (default: 8,16,32,64,128,256,512)",
+        "lstm_units": "Units of the LSTM to search (default: 3,6,9,12,15,18,21,24,27)",
+        "epochs": "Most epochs of any run; an LSTM-SD gets five times as many",
+        "seed": "Seed of the folds and the training",
+        "jobs": _JOBS,
+        "cluster": "The address of a Dask scheduler, whose workers share this disk, to run the jobs on",
+    },
+)
+def study(
+    context: Context,
+    corpus: str,
+    out: str = "study",
+    big_five: str = "",
+    ratings: str = "",
+    folds: int = 0,
+    features: str = "",
+    layers: str = "",
+    units: str = "",
+    lstm_units: str = "",
+    epochs: int = 100,
+    seed: int = 0,
+    jobs: int = 0,
+    cluster: str = "",
+) -> None:
+    """Rerun the whole study of Ondras et al. on a corpus, and write a report."""
+    from cospeech_training.study.design import Grid
+    from cospeech_training.study.study import run_study
+
+    grid = Grid.parse(epochs, features, layers=layers, units=units, lstm_units=lstm_units)
+    tables = _optional(big_five), _optional(ratings)
+    run_study(Path(corpus), Path(out), grid, folds, *tables, seed, jobs, cluster)
+
+
+def _optional(path: str) -> Path | None:
+    return Path(path) if path else None

@@ -98,9 +98,9 @@ def choose_takes(corpus: Path, subjects: Sequence[str] = (), split: str = "all")
     return takes
 
 
-def average_pose(poses: Sequence[np.ndarray]) -> np.ndarray:
+def average_pose(poses: Sequence[np.ndarray], weights: Sequence[float] | None = None) -> np.ndarray:
     """The mean of each joint's known values; at rest where there are none."""
-    mean = np.ma.masked_invalid(poses).mean(axis=0).filled(np.nan)
+    mean = np.ma.average(np.ma.masked_invalid(poses), axis=0, weights=weights).filled(np.nan)
     return np.where(np.isfinite(mean), mean, REST_RAD)
 
 

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import combinations
 
 import numpy as np
 
 from cospeech.joints import PAPER_JOINTS
 from cospeech_training.evaluation import scores
 from cospeech_training.evaluation.clips import Measured
-from cospeech_training.evaluation.controls import MEAN_POSE, OSCILLATOR, PEOPLE
+from cospeech_training.evaluation.controls import MEAN_POSE, OSCILLATOR, OWN_MEAN_POSE, PEOPLE
 from cospeech_training.evaluation.paper import JOINT_MEASURES, MEASURES
 from cospeech_training.evaluation.scores import Scores, Tally, pool
 from cospeech_training.evaluation.statistics import (
@@ -46,6 +45,7 @@ TEST_COLUMNS = tuple(
     for key, title in zip(MEASURES, ("RMSE", "Local CCA", "ΔJ"), strict=True)
     for column in (Column(f"{key}_p", f"{title}: p", ".2g"), Column(f"{key}_test", "Test"))
 )
+_GREYS = {MEAN_POSE: "0.75", OWN_MEAN_POSE: "0.5"}
 
 Rows = dict[str, dict[str, Estimate]]
 
@@ -119,28 +119,25 @@ class Comparison:
             axes.set(xlabel="Wrist speed, cm/s", ylabel="Share of frames")
             axes.legend()
 
-    def report_paper(self, report: Report, models: Sequence[str], rows: Rows | None = None) -> None:
-        report.table(
-            "paper",
+    @property
+    def paper_caption(self) -> str:
+        return (
             f"The paper's measures: means over {len(self._units)} {self.unit}, with 95% intervals. RMSE "
-            "rewards standing still and local CCA rewards smoothness, so read each beside the controls.",
-            PAPER_COLUMNS,
-            rows or self.paper_rows,
+            "rewards standing still and local CCA rewards smoothness, so read each beside the controls."
         )
+
+    def report_joints(self, report: Report, shown: Sequence[str]) -> None:
         with report.plot("RMSE of each joint.") as figure:
-            axes, shown = figure.subplots(), (*models, MEAN_POSE)
+            axes = figure.subplots()
             for at, label in enumerate(shown):
                 places = np.arange(len(PAPER_JOINTS)) + 0.8 * ((at + 0.5) / len(shown) - 0.5)
                 errors = [self.paper_rows[label][key].value for key in JOINT_MEASURES]
-                axes.bar(
-                    places, errors, 0.8 / len(shown), label=label, color="0.7" if label == MEAN_POSE else None
-                )
+                axes.bar(places, errors, 0.8 / len(shown), label=label, color=_GREYS.get(label))
             axes.set_xticks(range(len(PAPER_JOINTS)), PAPER_JOINTS, rotation=25, ha="right")
             axes.set_ylabel("RMSE, °")
             figure.legend(loc="outside right upper")
-        self._report_tests(report, combinations((*models, MEAN_POSE), 2))
 
-    def _report_tests(self, report: Report, pairs: Iterable[tuple[str, str]]) -> None:
+    def report_tests(self, report: Report, pairs: Iterable[tuple[str, str]]) -> None:
         rows = {
             f"{one} against {other}": {
                 f"{measure}_{name}": value

@@ -9,11 +9,12 @@ from cospeech_training.evaluation.clips import Clip, Measured
 from cospeech_training.evaluation.scores import RATE_HZ, loudness
 
 MEAN_POSE = "Mean pose"
+OWN_MEAN_POSE = "The subject's own mean pose"
 OSCILLATOR = "Loudness oscillator"
-OTHER_MOMENT = "People, from another moment"
+BACKWARDS = "People, played backwards"
 RETARGETED = "People, on Pepper"
 PEOPLE = "People"
-LABELS = (MEAN_POSE, OSCILLATOR, OTHER_MOMENT, RETARGETED, PEOPLE)
+LABELS = (MEAN_POSE, OSCILLATOR, BACKWARDS, RETARGETED, PEOPLE)
 
 # The head's rates and sizes are those of Reachy Mini's speech wobbler. The arms reuse its rates.
 _SINES = {  # joint: (Hz, degrees)
@@ -43,29 +44,23 @@ def oscillator(audio: np.ndarray, centre: np.ndarray, seed: int = 0) -> np.ndarr
     return _as_robot(centre + np.radians(sizes_deg) * envelope[:, None] * waves)
 
 
-def control_poses(clip: Clip, mean_pose: np.ndarray, seed: int = 0) -> dict[str, np.ndarray]:
+def measure_controls(
+    clip: Clip, mean_pose: np.ndarray, seed: int = 0, own_mean_pose: np.ndarray | None = None
+) -> dict[str, Measured]:
     real = _as_robot(clip.playable())
-    return {
-        MEAN_POSE: np.tile(clip_to_limits(mean_pose), (len(real), 1)),
+    held = {MEAN_POSE: mean_pose, OWN_MEAN_POSE: own_mean_pose}
+    motions = {
+        **{label: np.tile(pose, (len(real), 1)) for label, pose in held.items() if pose is not None},
         OSCILLATOR: oscillator(clip.audio, mean_pose, seed),
-        OTHER_MOMENT: _from_another_moment(real),
+        BACKWARDS: real[::-1],
         RETARGETED: real,
     }
-
-
-def measure_controls(clip: Clip, mean_pose: np.ndarray, seed: int = 0) -> dict[str, Measured]:
-    measured = {label: clip.measure(poses) for label, poses in control_poses(clip, mean_pose, seed).items()}
-    return measured | {PEOPLE: clip.measure_person()}
+    return {label: clip.measure(poses) for label, poses in motions.items()} | {PEOPLE: clip.measure_person()}
 
 
 def other_audio(audio: np.ndarray) -> np.ndarray:
     """The same voice at the same level, saying something else: the clip with its halves swapped."""
     return np.roll(audio, len(audio) // 2)
-
-
-def _from_another_moment(poses: np.ndarray) -> np.ndarray:
-    """The second half, then the same backwards: no frame is near its own time for long, and none jumps."""
-    return np.pad(poses[len(poses) // 2 :], ((0, len(poses) // 2), (0, 0)), mode="symmetric")
 
 
 def _as_robot(targets: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """`evaluate`: models and controls on a corpus, as a report."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from cospeech_host.synth import synthesise
 from cospeech_training.corpus import Take
 from cospeech_training.evaluation import controls
 from cospeech_training.evaluation.clips import Clip, Measured, average_pose, choose_takes, load_clip
-from cospeech_training.evaluation.comparison import MOTION_COLUMNS, Comparison
+from cospeech_training.evaluation.comparison import MOTION_COLUMNS, PAPER_COLUMNS, Comparison
 from cospeech_training.evaluation.showcase import show_clip
 from cospeech_training.parallel import run_all, workers
 from cospeech_training.report import Report
@@ -46,11 +47,15 @@ def evaluate(
     comparison.report_motion(report, list(folders))
     report_subjects(report, comparison, list(folders))
     report.heading("The measures of Ondras et al.")
-    comparison.report_paper(report, list(folders))
+    report.table("paper", comparison.paper_caption, PAPER_COLUMNS, comparison.paper_rows)
+    comparison.report_joints(report, [*folders, controls.MEAN_POSE])
+    comparison.report_tests(report, combinations([*folders, controls.MEAN_POSE], 2))
     report.heading("Watch the motion")
     for take in list({take.subject: take for take in takes}.values())[:MAX_PREVIEWS]:
         clip = load_clip(take)
-        poses = {label: synthesise(folder, clip.audio, live, seed) for label, folder in folders.items()}
+        poses = {
+            label: synthesise(folder, clip.audio, live, clip.seed(seed)) for label, folder in folders.items()
+        }
         show_clip(report, clip, poses)
     report.write()
     print(report.tables["motion"], report.tables["paper"], report.written(), sep="\n\n")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -90,6 +91,7 @@ class _Trial:
             "--motors": inputs.motors,
             "--speech": inputs.speech,
             "--speech with an index.csv": self.groups,
+            "the dev extra": find_spec("python_speech_features"),
         }
         report.text(f"The model {self.label}, listening live. Motion is quantised, filtered and limited.")
         report.data("models", {label: load_model(folder).card for label, folder in models.items()})
@@ -107,6 +109,7 @@ class _Trial:
             "long": (("--speech",), lambda: rows.long_speech(model, self.speech_files, self.inputs.minutes)),
             "voices": (("--speech with an index.csv",), self._voices),
             "tts": ((), self._synthetic_voices),
+            "cpu": (("the dev extra",), lambda: rows.cpu(model)),
         }
 
     @cached_property

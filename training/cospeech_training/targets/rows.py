@@ -1,6 +1,7 @@
 """Measures each row of the target table. The model hears every sound live, starting from rest."""
 
 import itertools
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 from cospeech.safety import SafetyStage
 from cospeech_host.audio_file import SAMPLE_RATE_HZ
 from cospeech_host.bench.result import Result
+from cospeech_host.paths import robot_python
 from cospeech_host.synth import synthesise
 from cospeech_training.evaluation import scores
 from cospeech_training.evaluation.comparison import MOTION_COLUMNS, Comparison
@@ -103,6 +105,16 @@ def group(model: Path, name: str, clips: Sequence[np.ndarray]) -> Iterator[Resul
     seconds = sum(map(len, clips)) / SAMPLE_RATE_HZ
     speech = list(clips) * max(1, round(GROUP_S / seconds))
     yield from _within(f"{name} ({seconds:.0f} s of speech)", _scores(model, speech, speech), GROUP_RANGES)
+
+
+def cpu(model: Path) -> Iterator[Result]:
+    from cospeech_host.bench.suites.live import cpu_figures  # Its baseline is a development dependency.
+
+    for name, python in {"this Python": sys.executable, "the robot-like Python 2.7": robot_python()}.items():
+        if python:
+            used = cpu_figures(model, python)
+            what = f"CPU under {name}: times less than the paper's loop"
+            yield Result(what, used["paper"] / used["pipeline"], "", at_least=20)
 
 
 def _within(
