@@ -123,15 +123,7 @@ class FeatureStream(object):
         return rows
 
 
-def pieces(samples):
-    # type: (np.ndarray) -> list
-    """Long audio cut to a size whose spectra stay in the processor's cache."""
-    size = 128 * HOP_SAMPLES
-    return [samples[start : start + size] for start in range(0, max(len(samples), 1), size)]
-
-
 def extract(samples, name):
     # type: (np.ndarray, str) -> np.ndarray
-    """The raw features of a whole clip, shaped (samples // 160, size)."""
-    spectra, features = SpectrumStream(), FeatureStream(name)
-    return np.concatenate([features.feed(spectra.feed(piece)) for piece in pieces(samples)])
+    """The raw features of a short clip, shaped (samples // 160, size)."""
+    return FeatureStream(name).feed(SpectrumStream().feed(samples))

@@ -47,29 +47,31 @@ def interpolate(rows, factor):
 
 
 class Kalman(object):
-    """A constant-acceleration filter at 100 Hz over all columns at once, starting still at zero.
+    """A constant-acceleration filter at 100 Hz over all columns at once, starting still at `start`.
 
     `q` is the variance of each frame's change in acceleration, and `r` that of a measurement. The gain does not
     depend on the data, so 40 ms of filtering is one matrix product.
     """
 
-    def __init__(self, columns, q=0.5, r=0.01, frames_apart=1):
-        # type: (int, float, float, int) -> None
+    def __init__(self, start, q=0.5, r=0.01, frames_apart=1):
+        # type: (np.ndarray, float, float, int) -> None
         self._matrix = _block_matrix(steady_gain(q, r), frames_apart)
         self._block_rows = _BLOCK_FRAMES // frames_apart
-        self._inputs = np.zeros((4 + self._block_rows, columns))
+        self._inputs = np.zeros((4 + self._block_rows, len(start)))
+        self._inputs[[0, 3]] = start
+        self._outputs = np.zeros((6, len(start)))
 
     def feed(self, measurements):
         # type: (np.ndarray) -> np.ndarray
         """50 Hz positions for measurements `frames_apart` frames apart, in whole 40 ms blocks."""
-        inputs, rows = self._inputs, self._block_rows
+        inputs, outputs, rows = self._inputs, self._outputs, self._block_rows
+        next_state, new_positions = outputs[:4], outputs[4:]
         positions = np.empty((len(measurements) // rows * 2, inputs.shape[1]))
         for block in range(len(positions) // 2):
             inputs[4:] = measurements[block * rows : (block + 1) * rows]
-            outputs = self._matrix.dot(inputs)
-            # Decay towards zero would end in denormal numbers, which are very slow.
-            np.add(outputs[:4], 1e-100, inputs[:4])
-            positions[2 * block : 2 * block + 2] = outputs[4:]
+            self._matrix.dot(inputs, outputs)
+            inputs[:4] = next_state
+            positions[2 * block : 2 * block + 2] = new_positions
         return positions
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from cospeech.errors import CospeechError
 from cospeech.hearing import FRAMES_PER_STEP, Hearing
-from cospeech.joints import JOINTS, MAX_RAD, MIN_RAD, REST_RAD, columns
+from cospeech.joints import JOINTS, MAX_RAD, MIN_RAD, REST_RAD, columns, complete
 from cospeech.style import Style
 from cospeech.tflite import Runner
 from cospeech.voice import PAUSE_STEPS, STEP_S
@@ -19,6 +19,8 @@ if MYPY:
 
     from cospeech.model import Model
 
+# Never quite zero: a filter decaying towards zero would end in denormal numbers, which are very slow.
+_RESTING_RAD = REST_RAD + 1e-100
 _WAKING_RATE = STEP_S / 0.6
 _RESTING_RATE = STEP_S / 1.6
 _RESIZING_RATE = STEP_S / 1.5
@@ -51,29 +53,29 @@ class Gesturer(object):
         self._looks_ahead, self._takes_style = float(looks_ahead), "style" in model.network.inputs
         self._rows_per_step = FRAMES_PER_STEP // model.step_frames
         chosen = columns(model.joints)
-        self._columns = slice(None) if model.joints == JOINTS else chosen  # type: Any
-        self._low_rad, self._span_rad = (MIN_RAD - REST_RAD)[chosen], (MAX_RAD - MIN_RAD)[chosen]
+        self._moves_all_joints = model.joints == JOINTS
+        self._low_rad, self._span_rad = MIN_RAD[chosen], (MAX_RAD - MIN_RAD)[chosen]
         self._wakefulness, self._size = 0.0, 1.0
 
     def feed(self, samples):
         # type: (np.ndarray) -> np.ndarray
-        """Radians from the rest pose for all joints, a row a network step, in whole 40 ms blocks."""
+        """Poses, one a network step, in whole 40 ms blocks."""
         features, self.quiet_steps = self.hearing.feed(samples)
         gains = [self._next_gain(quiet) for quiet in self.quiet_steps]
-        offsets = np.zeros((len(features), len(JOINTS)))
-        start = 0
+        if gains and gains.count(1.0) == len(gains):
+            return self._predict(features)
+        poses = np.empty((len(features), len(JOINTS)))
+        rows = slice(0, 0)
         for is_awake, group in itertools.groupby(gains, bool):
-            row_gains = [[gain] for gain in group for _ in range(self._rows_per_step)]
-            rows = slice(start, start + len(row_gains))
-            start = rows.stop
+            row_gains = np.array([[gain] for gain in group for _ in range(self._rows_per_step)])
+            rows = slice(rows.stop, rows.stop + len(row_gains))
             if is_awake:
-                angles = self._predict(features[rows]) * self._span_rad + self._low_rad
-                offsets[rows, self._columns] = (
-                    angles if row_gains.count([1.0]) == len(angles) else angles * row_gains
-                )
+                predicted = self._predict(features[rows])
+                poses[rows] = predicted + (row_gains - 1) * (predicted - REST_RAD)
             else:
+                poses[rows] = _RESTING_RAD
                 self._runner.reset()
-        return offsets
+        return poses
 
     def _next_gain(self, quiet_steps):
         # type: (int) -> float
@@ -95,4 +97,5 @@ class Gesturer(object):
             inputs["noise"] = self._random.standard_normal((len(features), self._model.noise_size))
         if self._takes_style:
             inputs["style"] = np.array([(self.style.energy - 1, self._looks_ahead)] * len(features))
-        return self._runner.run(inputs)["pose"]
+        angles = self._runner.run(inputs)["pose"] * self._span_rad + self._low_rad
+        return angles if self._moves_all_joints else complete(angles, self._model.joints)

@@ -4,7 +4,7 @@ from __future__ import absolute_import, division
 
 import numpy as np
 
-from cospeech.features import FEATURE_SIZES, HOP_SAMPLES, FeatureStream, SpectrumStream, pieces
+from cospeech.features import FEATURE_SIZES, HOP_SAMPLES, FeatureStream, SpectrumStream
 from cospeech.prosody import PROSODY_SIZE, Prosody
 from cospeech.voice import HANGOVER_STEPS, PAUSE_STEPS, STEP_SAMPLES, Voice, step_spectra
 
@@ -20,6 +20,7 @@ ROW_SHAPES = dict(
 
 _LOGFB_DEVIATIONS = [2.5] * 26 + [0.45] * 26 + [0.16] * 26  # Typical of speech; a start for the running ones.
 _MFCC_DEVIATIONS = [2.5] + [14.0] * 12
+_PIECE_SAMPLES = 32 * STEP_SAMPLES  # Long audio is cut so that its spectra stay in the processor's cache.
 _PRIOR_STEPS, _MEMORY_STEPS = 25, 500
 _MOST_DEVIATIONS = 4.0
 
@@ -70,6 +71,11 @@ class Hearing(object):
     def feed(self, samples):
         # type: (np.ndarray) -> Tuple[np.ndarray, List[int]]
         """The new feature rows, and for each new step the number of steps since speech."""
+        if len(samples) > _PIECE_SAMPLES:
+            parts = [
+                self.feed(samples[at : at + _PIECE_SAMPLES]) for at in range(0, len(samples), _PIECE_SAMPLES)
+            ]
+            return np.concatenate([rows for rows, _ in parts]), [step for _, steps in parts for step in steps]
         power = self._spectra.feed(samples)
         if not len(power):
             return np.zeros((0, self._size)), []
@@ -94,7 +100,7 @@ def hear(samples, name):
     """A whole clip's feature rows exactly as the robot computes them, and whether each is speech."""
     hearing, row_frames = Hearing(name), ROW_SHAPES[name][1]
     padded = np.concatenate((samples, np.zeros(-len(samples) % STEP_SAMPLES, np.int16)))
-    rows, quiet_steps = zip(*[hearing.feed(piece) for piece in pieces(padded)])
-    speaking = np.repeat(np.concatenate(quiet_steps) < HANGOVER_STEPS, FRAMES_PER_STEP // row_frames)
+    rows, quiet_steps = hearing.feed(padded)
+    speaking = np.repeat(np.array(quiet_steps) < HANGOVER_STEPS, FRAMES_PER_STEP // row_frames)
     count = len(samples) // (HOP_SAMPLES * row_frames)
-    return np.concatenate(rows)[:count], speaking[:count]
+    return rows[:count], speaking[:count]

@@ -4,7 +4,7 @@ from __future__ import absolute_import, division
 
 import numpy as np
 
-from cospeech.features import HOP_SAMPLES, pieces
+from cospeech.features import HOP_SAMPLES
 from cospeech.filters import Lowpass, interpolate
 from cospeech.gesturer import Gesturer, checked_samples, smoothstep
 from cospeech.joints import JOINTS, REST_RAD
@@ -45,9 +45,7 @@ class OfflineMotion(Styled):
 
     def _smoothed(self, samples):
         # type: (np.ndarray) -> np.ndarray
-        offsets = np.concatenate(
-            [self._last_offset] + [self._gesturer.feed(piece) for piece in pieces(samples)]
-        )
+        offsets = np.concatenate((self._last_offset, self._gesturer.feed(samples) - REST_RAD))
         self._last_offset = offsets[-1:]
         return self._lowpass.feed(interpolate(offsets, self._model.step_frames))
 

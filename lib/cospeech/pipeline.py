@@ -4,7 +4,6 @@ from __future__ import absolute_import
 
 import numpy as np
 
-from cospeech.features import pieces
 from cospeech.filters import Kalman
 from cospeech.gesturer import Gesturer, checked_samples
 from cospeech.joints import JOINTS, REST_RAD
@@ -41,12 +40,12 @@ class CausalMotion(Styled):
     def __init__(self, model, seed):
         # type: (Model, int) -> None
         Styled.__init__(self, Gesturer(model, seed, looks_ahead=False))
-        self._kalman = Kalman(len(JOINTS), model.kalman_q, model.kalman_r, model.step_frames)
+        self._kalman = Kalman(REST_RAD, model.kalman_q, model.kalman_r, model.step_frames)
 
     def targets(self, samples):
         # type: (Any) -> np.ndarray
-        parts = [self._kalman.feed(self._gesturer.feed(piece)) for piece in pieces(checked_samples(samples))]
-        return (parts[0] if len(parts) == 1 else np.concatenate(parts)) + REST_RAD
+        """Smoothed poses that have yet to pass a SafetyStage."""
+        return self._kalman.feed(self._gesturer.feed(checked_samples(samples)))
 
 
 class Pipeline(CausalMotion):

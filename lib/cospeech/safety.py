@@ -14,7 +14,7 @@ from cospeech.joints import FREE_MAX_RAD, FREE_MIN_RAD, POSE_RATE_HZ, REST_RAD, 
 
 MYPY = False
 if MYPY:
-    from typing import Iterator, Optional
+    from typing import Iterator, Optional, Tuple
 
 MAX_SPEED_RAD_S = np.array([2.5, 2.5] + [3.5, 3.0, 3.5, 3.5, 6.0, 4.0] * 2 + [0.6])
 MAX_ACCELERATION_RAD_S2 = np.array([25.0, 25.0] + [40.0, 35.0, 45.0, 45.0, 70.0, 50.0] * 2 + [5.0])
@@ -22,13 +22,23 @@ MAX_ACCELERATION_RAD_S2 = np.array([25.0, 25.0] + [40.0, 35.0, 45.0, 45.0, 70.0,
 # Everything below is per frame. The caps stand a hair inside, so that rounding never crosses them.
 _MAX_STEP = MAX_SPEED_RAD_S / POSE_RATE_HZ * (1 - 1e-6)
 _MAX_CHANGE = MAX_ACCELERATION_RAD_S2 / POSE_RATE_HZ**2 * (1 - 1e-6)
-_BRAKING_SCALE = 0.5 / _MAX_CHANGE
 _BRAKING_FRAMES = np.arange(1, int(np.max(_MAX_STEP / _MAX_CHANGE)) + 1)[:, None]
-_BATCH_FRAMES = 32
+_BATCH_FRAMES = 16
 _SLIDING_GAP_M = 0.005
 _SLIDING_RATE = 0.2
-_BOX_CENTRE = (FREE_MAX_RAD + FREE_MIN_RAD) / 2
-_BOX_HALF_WIDTH = (FREE_MAX_RAD - FREE_MIN_RAD) / 2 - 1e-9
+
+
+def _batch_tables(count):
+    # type: (int) -> Tuple[np.ndarray, ...]
+    """Constants for checking `count` frames in a few calls. The bounds leave room for rounding."""
+    frames, still = np.eye(count + 2), 0 * REST_RAD
+    differences = np.vstack((frames[2:], np.diff(frames, axis=0)[1:], np.diff(frames, 2, axis=0)))
+    centres = np.repeat([(FREE_MAX_RAD + FREE_MIN_RAD) / 2, still, still], count, axis=0)
+    bounds = np.repeat([(FREE_MAX_RAD - FREE_MIN_RAD) / 2, _MAX_STEP, _MAX_CHANGE], count, axis=0) - 1e-9
+    return differences, centres, bounds, np.tile(0.5 / _MAX_CHANGE, (count, 1))
+
+
+_BATCH_TABLES = dict((count, _batch_tables(count)) for count in range(1, _BATCH_FRAMES + 1))
 
 
 class SafetyStage(object):
@@ -48,7 +58,7 @@ class SafetyStage(object):
         # type: (np.ndarray) -> np.ndarray
         """Commands for (frames, 15) targets, or for one (15,) target. A non-finite angle means "stay"."""
         commands = np.array(targets, dtype=np.float64)
-        rows = commands.reshape(-1, len(REST_RAD))
+        rows = commands if commands.ndim == 2 else commands[None]
         for start in range(0, len(rows), _BATCH_FRAMES):
             batch = rows[start : start + _BATCH_FRAMES]
             if not self._pass_if_plainly_safe(batch):
@@ -61,17 +71,17 @@ class SafetyStage(object):
     def _pass_if_plainly_safe(self, batch):
         # type: (np.ndarray) -> bool
         """A cheap test that implies `_command_for` would change nothing, so batching alters no result."""
-        offsets = np.abs(batch - _BOX_CENTRE)
-        if self._lag is not None or not offsets.sum() < 1e6:
+        if self._lag is not None:
             return False
+        count = len(batch)
+        differences, centres, bounds, braking_scale = _BATCH_TABLES[count]
         path = np.concatenate((self._last_two, batch))
-        steps = path[1:] - path[:-1]
-        speeds = np.abs(steps[1:])
-        braking = speeds * speeds * _BRAKING_SCALE
-        unsafe = offsets + braking > _BOX_HALF_WIDTH
-        unsafe |= speeds > _MAX_STEP
-        unsafe |= np.abs(steps[1:] - steps[:-1]) > _MAX_CHANGE
-        if np.count_nonzero(unsafe):
+        sizes = np.abs(differences.dot(path) - centres)  # Offsets in the box, then speeds, then changes.
+        if np.count_nonzero(sizes <= bounds) < sizes.size:
+            return False
+        speeds = sizes[count : 2 * count]
+        braking = speeds * speeds * braking_scale
+        if np.count_nonzero(sizes[:count] + braking > bounds[:count]):
             return False
         gap_m, braking_m = self._known_gap_m, braking.dot(LEVERS_M).tolist()
         for index, travel_m in enumerate(speeds.dot(LEVERS_M).tolist()):

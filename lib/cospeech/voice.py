@@ -20,10 +20,9 @@ _OCTAVES = np.log2(_PITCHES_HZ).tolist()
 _BIN_COUNT = _PITCH_BINS.stop - _PITCH_BINS.start
 _GROUP_EDGES = (1, 6, 12, 19, 26)  # Mel bands, split near 500, 1400 and 3500 Hz
 
-_SMOOTHING = 0.35
-_BLOCK_STEPS, _FLOOR_BLOCKS = 10, 4
+_BLOCK_STEPS, _FLOOR_BLOCKS = 8, 6
+_SMOOTHING = sum(np.roll(np.eye(_BLOCK_STEPS), shift, axis=1) for shift in range(4)) / np.float64(4)
 _FLOOR_BIAS = np.array([4.0] * _BIN_COUNT + [3.0] * BANDS)  # A running minimum lies below the noise's peaks.
-_LEAST_POWER = 1e-3  # Below the rounding noise of 16-bit audio.
 
 _VOICED_PERIODICITY = 0.17
 _VOICED_OVER_NOISE = 0.7
@@ -56,6 +55,7 @@ def _band_groups():
 
 
 _COMBS, _GROUPS = _harmonic_combs(), _band_groups()
+_NO_POWER = np.zeros(_BIN_COUNT + BANDS)
 _LOW_GROUPS = _GROUPS[0] + _GROUPS[1]
 
 
@@ -67,30 +67,32 @@ def step_spectra(power):
 
 
 class NoiseFloor(object):
-    """Each bin's minimum over the last two seconds or so. Speech leaves gaps, so the minimum is the noise."""
+    """Each bin's minimum over the last two seconds. Speech leaves gaps, so the minimum is the noise.
+
+    It is worked out once a block of steps, and at every step of the first block.
+    """
 
     def __init__(self):
         # type: () -> None
-        self._smooth = np.zeros(_BIN_COUNT + BANDS)
-        self._blocks = np.full((_FLOOR_BLOCKS + 1, _BIN_COUNT + BANDS), np.inf)
-        self._newest, self._past = self._blocks[0], self._blocks[0].copy()
+        self._recent = np.zeros((_BLOCK_STEPS, _BIN_COUNT + BANDS))
+        self._minima = np.full((_FLOOR_BLOCKS, _BIN_COUNT + BANDS), np.inf)
         self._steps = 0
+        self.spectrum = np.zeros(_BIN_COUNT + BANDS)
+        self.low_power = 0.0
 
     def update(self, spectrum):
-        # type: (np.ndarray) -> np.ndarray
+        # type: (np.ndarray) -> None
+        block, step = divmod(self._steps, _BLOCK_STEPS)
         self._steps += 1
-        smooth = self._smooth
-        smooth += max(_SMOOTHING, 1 / self._steps) * (spectrum - smooth)
-        # After loud speech the smoothed power falls slowly; a quiet step says sooner that the floor is low.
-        np.minimum(smooth, 8 * spectrum + _LEAST_POWER, smooth)
-        np.minimum(self._newest, smooth, self._newest)
-        floor = np.minimum(self._newest, self._past)
-        if self._steps % _BLOCK_STEPS == 0:
-            self._newest = self._blocks[self._steps // _BLOCK_STEPS % len(self._blocks)]
-            self._newest.fill(np.inf)
-            self._past = self._blocks.min(axis=0)
-        floor *= _FLOOR_BIAS
-        return floor
+        self._recent[step] = spectrum
+        if not block:  # Until there are enough steps, those heard so far stand in for the rest.
+            self._recent = np.resize(self._recent[: step + 1], self._recent.shape)
+        if step == _BLOCK_STEPS - 1 or not block:
+            # After loud speech an average falls slowly; one very quiet step says sooner that the floor is low.
+            candidates = np.minimum(_SMOOTHING.dot(self._recent), 8 * self._recent)
+            self._minima[block % _FLOOR_BLOCKS] = np.minimum.reduce(candidates)
+            self.spectrum = np.minimum.reduce(self._minima) * _FLOOR_BIAS
+            self.low_power = float(_LOW_GROUPS.dot(self.spectrum))
 
 
 class Voice(object):
@@ -108,12 +110,12 @@ class Voice(object):
 
     def update(self, spectrum):
         # type: (np.ndarray) -> None
-        floor = self._floor.update(spectrum)
-        clean = spectrum - floor
-        np.maximum(clean, 0.0, clean)
+        floor = self._floor
+        floor.update(spectrum)
+        clean = np.fmax(spectrum - floor.spectrum, _NO_POWER)
         self.group_powers = powers = _GROUPS.dot(clean).tolist()
         low_power = powers[0] + powers[1]
-        stands_out = low_power > _VOICED_OVER_NOISE * float(_LOW_GROUPS.dot(floor)) + _QUIETEST_VOICE_POWER
+        stands_out = low_power > _VOICED_OVER_NOISE * floor.low_power + _QUIETEST_VOICE_POWER
         self.voiced = (
             stands_out and low_power > _VOICED_LOW_SHARE * sum(powers) and self._follows_pitch(clean)
         )

@@ -19,14 +19,14 @@ def full_kalman(measurements, q, r):
 @pytest.mark.parametrize("q, r", [(0.5, 0.01), (2000, 0.01)])
 def test_kalman_equals_a_full_filter(q, r):
     np.testing.assert_allclose(
-        Kalman(3, q, r).feed(WALK)[:, 1], full_kalman(WALK[:, 1], q, r)[1::2], atol=1e-9
+        Kalman(np.zeros(3), q, r).feed(WALK)[:, 1], full_kalman(WALK[:, 1], q, r)[1::2], atol=1e-9
     )
 
 
 def test_kalman_joins_sparse_measurements_with_lines():
     sparse = WALK[:100]
     dense = np.interp(np.arange(1, 401), np.arange(0, 401, 4), np.r_[0, sparse[:, 0]])
-    ours = Kalman(3, frames_apart=4).feed(sparse)
+    ours = Kalman(np.zeros(3), frames_apart=4).feed(sparse)
     np.testing.assert_allclose(ours[:, 0], full_kalman(dense, 0.5, 0.01)[1::2], atol=1e-9)
 
 
