@@ -1,7 +1,7 @@
 """The real service on a virtual Pepper, with two models whose motion is easy to tell apart.
 
-Every test that uses `rig` or `make_rig` ends with the same checks: the commands were finite, in range and smooth, and
-the robot is as it was found.
+Every test that uses `rig` or `make_rig` ends with the same checks: the commands were finite, in range and
+smooth, and the robot is as it was found.
 """
 
 import contextlib
@@ -25,7 +25,7 @@ ABILITY_KEYS = ("abilities", "awareness_paused")
 
 
 def write_one_armed_model(folder, side):
-    """While it hears speech, it lifts one arm, turns the head that way, and bends the elbow with the sound."""
+    """During speech it lifts one arm, turns the head that way, and bends the elbow with the sound."""
     from cospeech_training.export import Graph, quantise, write_model
 
     pose = REST_RAD.copy()

@@ -16,6 +16,7 @@ if MYPY:
     from cospeech_app.naoqi import Call, Naoqi
 
 _HEAD_JOINTS = 2
+_BRAKE = REST_RAD * np.nan  # Given no target, the safety stage stops each joint as fast as it may.
 # ALMotion stops at each target unless the next comes first, so the speed is matched to the step,
 # with a little over to catch up after a late tick.
 _FRACTION_PER_RAD = 1.1 * POSE_RATE_HZ / TOP_SPEED_RAD_S
@@ -46,13 +47,13 @@ class Takeover(object):
         self._fraction = _LEAST_FRACTION
         self._call = None  # type: Optional[Call]
         self._stepped_at_s = None  # type: Optional[float]
-        self._settling_ticks = 0
+        self._settling_ticks = self._frozen_ticks = 0
 
     @property
     def at_rest(self):
         # type: () -> bool
         """Also true once the safety stage has found no way to the rest pose."""
-        if self._stream is not None or not self._blend.finished:
+        if self._stream is not None or self._frozen_ticks or not self._blend.finished:
             return False
         return (
             self._settling_ticks > _MOST_SETTLING_TICKS or np.abs(self._pose - REST_RAD).max() < _AT_REST_RAD
@@ -61,7 +62,7 @@ class Takeover(object):
     def freeze(self, hold_s):
         # type: (float) -> None
         """Brakes, keeps still for a while, and only then goes to rest."""
-        self._stream, self._blend, self._settling_ticks = None, Blend(self._pose, REST_RAD, hold_s), 0
+        self._frozen_ticks = int(hold_s * POSE_RATE_HZ)
 
     def tick(self, now_s, stream, target):
         # type: (float, Any, np.ndarray) -> None
@@ -72,15 +73,23 @@ class Takeover(object):
             return
         if now_s - self._stepped_at_s > _STANDSTILL_S:  # The joints have stopped meanwhile.
             self._safety, self._blend = SafetyStage(self._pose), Blend(self._pose, target)
-        if stream is not self._stream:
-            self._stream, self._blend, self._settling_ticks = stream, Blend(self._pose, target), 0
-        if stream is None and self._blend.finished:
-            self._settling_ticks += 1
-        pose = self._safety.limit(self._blend.advance(target))
+        pose = self._safety.limit(self._goal(stream, target))
         fraction = float((np.abs(pose - self._pose) * _FRACTION_PER_RAD)[self._first_joint :].max())
         self._fraction = min(max(fraction, _LEAST_FRACTION), _MOST_FRACTION)
         self._pose, self._stepped_at_s = pose, now_s
         self._send()
+
+    def _goal(self, stream, target):
+        # type: (Any, np.ndarray) -> np.ndarray
+        if self._frozen_ticks:
+            self._frozen_ticks -= 1
+            self._stream = _BRAKE
+            return _BRAKE
+        if stream is not self._stream:
+            self._stream, self._blend, self._settling_ticks = stream, Blend(self._pose, target), 0
+        if stream is None and self._blend.finished:
+            self._settling_ticks += 1
+        return self._blend.advance(target)
 
     def _last_command_arrived(self, now_s, waited_s):
         # type: (float, float) -> bool

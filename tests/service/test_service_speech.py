@@ -42,7 +42,7 @@ def test_say_can_be_asked_for_no_gestures_or_for_nothing(rig):
 
 
 def test_play_follows_the_sound_card_and_matches_synth(rig):
-    """The sound starts late, on a clock 3% fast, which over these seconds errs as 0.02% does over ten minutes."""
+    """The sound starts late, on a clock 3% fast: over these seconds, as bad as 0.02% over ten minutes."""
     samples, rate = rig.speech[: 4 * 16000], 1.03
     path = rig.scratch / "entrée $(d'honneur).wav"
     one_dead_channel = soxr.resample(samples / 32768, 16000, 44100)[:, None] * [1, 0]
