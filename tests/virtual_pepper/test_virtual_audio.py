@@ -132,3 +132,12 @@ def test_without_espeak_the_voice_is_borrowed_from_the_sample(monkeypatch):
     voice = sounds.speak("Thirty characters are spoken..", "en-us", 100, 22050)
     assert len(voice) / 22050 == pytest.approx(2, abs=0.1)
     assert voice.std() > 1000
+
+
+def test_parec_gives_the_virtual_loudspeakers_and_not_the_room(pepper, cospeech, sample_speech):
+    pepper.play_audio(sample_speech, loop=True)
+    cospeech.start({"source": "loudspeaker"})
+    wait_until(lambda: cospeech.status()["reason_code"] in ("silence", "muted"))
+    assert cospeech.status()["level_dbfs"] < -90
+    pepper.service("ALTextToSpeech").say("Another app is talking. " * 20, _async=True)
+    wait_until(lambda: cospeech.status()["speaking"])

@@ -27,12 +27,19 @@ def demo(_: Context, audio: str = "", model: str = "default", out: str = "demo.h
         "model": _MODEL_HELP,
         "pkg": "A package of your own to install as well. May be repeated.",
         "home": "A folder to keep the robot's settings, packages and logs in. Default: a temporary one.",
+        "ssh": "Also run an sshd on loopback, to try deploy and the other robot commands.",
     },
 )
 def sim(
-    _: Context, pkg: list[str], port: int = 9559, web_port: int = 8559, model: str = "", home: str = ""
+    _: Context,
+    pkg: list[str],
+    port: int = 9559,
+    web_port: int = 8559,
+    model: str = "",
+    home: str = "",
+    ssh: bool = False,
 ) -> None:
     """Keep a virtual Pepper running with the app installed, for a browser and for your own scripts."""
     from cospeech_host.sim import run_sim
 
-    run_sim(port, web_port, model, pkg, home)
+    run_sim(port, web_port, model, pkg, home, ssh)

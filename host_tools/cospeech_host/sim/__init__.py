@@ -4,6 +4,7 @@ import contextlib
 import signal
 import time
 from pathlib import Path
+from typing import Any
 
 from cospeech.errors import CospeechError
 from cospeech.model import load_model
@@ -23,7 +24,7 @@ def sim_server(pepper: VirtualPepper, port: int = 0) -> RobotWebServer:
     return RobotWebServer(pepper.url, pepper.apps_folder, pages=pages, port=port)
 
 
-def run_sim(port: int, web_port: int, model: str, packages: list[str], home: str) -> None:
+def run_sim(port: int, web_port: int, model: str, packages: list[str], home: str, ssh: bool) -> None:
     if not (0 <= port <= 65535 and 0 <= web_port <= 65535):
         raise CospeechError("a port runs from 0 to 65535")
     model_dir = find_model(model) if model else None
@@ -34,6 +35,7 @@ def run_sim(port: int, web_port: int, model: str, packages: list[str], home: str
         contextlib.suppress(KeyboardInterrupt),
         VirtualPepper(port=port, home=Path(home).expanduser() if home else None) as pepper,
         sim_server(pepper, web_port) as server,
+        _ssh_server(pepper) if ssh else contextlib.nullcontext() as sshd,
     ):
         install_app(pepper, model_dir)
         for pkg in packages:
@@ -41,7 +43,16 @@ def run_sim(port: int, web_port: int, model: str, packages: list[str], home: str
         print(f"Open in a browser:   {server.url}/")
         print(f"Connect scripts to:  {pepper.url}")
         print(f"Logs are in:         {pepper.home / 'log'}")
+        if sshd:
+            print(f"Deploy to it with:   invoke deploy --robot {sshd.address}")
+            print(f"Its password is:     {sshd.password}")
         print("Press Ctrl-C to stop.", flush=True)
         while pepper.is_running():
             time.sleep(0.5)
         raise CospeechError("the virtual Pepper's process has ended")
+
+
+def _ssh_server(pepper: VirtualPepper) -> contextlib.AbstractContextManager[Any]:
+    from cospeech_host.robot.virtual_ssh import serve_pepper
+
+    return serve_pepper(pepper)

@@ -7,8 +7,6 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from cospeech_host.virtual_pepper.processes import robot_environment
-
 _RUNNER = Path(__file__).with_name("boxes_py2.py")
 STOP_WITHIN_S = 15.0
 
@@ -20,7 +18,7 @@ class BoxRun:
         *,
         python: str,
         home: Path,
-        url: str,
+        environment: dict[str, str],
         uuid: str,
         box: str = "",
         parameters: dict[str, Any] | None = None,
@@ -47,7 +45,7 @@ class BoxRun:
                     json.dumps(job),
                 ],
                 cwd=home,
-                env=robot_environment(home, url),
+                env=environment,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,

@@ -30,12 +30,20 @@ class AudioFaults:
     clock_offset_s: float = 0.0  # added to the buffers' wall-clock stamps
     speed: float = 1.0  # audio arrives this much faster than real time
 
+    def __post_init__(self) -> None:
+        if min(self.burst, self.repeat, self.speed, *self.sizes) <= 0:
+            raise ValueError("burst, repeat, speed and sizes must be above zero")
+
 
 @dataclass
 class PlayerFaults:
     start_delay_s: float = 0.0  # between the call and the first sound
     rate: float = 1.0  # the sound card's clock against the system's
     position_step_s: float = 0.01  # the resolution of getCurrentPosition
+
+    def __post_init__(self) -> None:
+        if min(self.rate, self.position_step_s) <= 0:
+            raise ValueError("rate and position_step_s must be above zero")
 
 
 @dataclass

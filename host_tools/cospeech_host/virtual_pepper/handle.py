@@ -17,7 +17,7 @@ from cospeech_host import paths
 from cospeech_host.virtual_pepper.box_run import BoxRun
 from cospeech_host.virtual_pepper.config import APPS_FOLDER, SERVICE_LOG_FOLDER, Config
 from cospeech_host.virtual_pepper.controls import Controls
-from cospeech_host.virtual_pepper.processes import Program, robot_environment
+from cospeech_host.virtual_pepper.processes import Program, robot_environment, with_virtual_sound
 from cospeech_host.virtual_pepper.waiting import wait_until
 
 # Each blocking call holds one of qi's threads, and its pool grows too slowly to keep 50 Hz.
@@ -100,7 +100,7 @@ class VirtualPepper(Controls):
         with log_path.open("wb") as log:
             server: Any = subprocess.Popen(
                 [sys.executable, "-m", __package__, json.dumps(dataclasses.asdict(self._config))],
-                env={**os.environ, **self._env, **own},
+                env={**os.environ, **with_virtual_sound(self._env, self.home), **own},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
@@ -150,15 +150,19 @@ class VirtualPepper(Controls):
         wait: bool = True,
     ) -> Program:
         """Run app/main.py straight from a project folder. It is ended with the `with` block."""
-        environment = {**robot_environment(self.home, self.url), "PYTHONDONTWRITEBYTECODE": "1", **self._env}
+        environment = self._environment({"PYTHONDONTWRITEBYTECODE": "1", **(env or {})})
         command = [str(python or self.python), "app/main.py", "--qi-url", self.url]
-        program = Program(command, root, {**environment, **(env or {})}, self.home / "log" / "cospeech.log")
+        program = Program(command, root, environment, self.home / "log" / "cospeech.log")
         self._cleanup.callback(program.terminate)
         if wait:
             wait_until(lambda: self.has_service("CoSpeech") or not program.is_running(), 60, "CoSpeech")
             if not program.is_running():
                 raise CospeechError(f"the service ended as it started:\n{program.log()}")
         return program
+
+    def _environment(self, extra: Mapping[str, str]) -> dict[str, str]:
+        extra = with_virtual_sound({**self._env, **extra}, self.home)
+        return {**robot_environment(self.home, self.url), **extra}
 
     def install(self, pkg: Path, uuid: str = "") -> None:
         """Install a .pkg, under another uuid if given, as Choregraphe's Play button does."""
@@ -180,7 +184,7 @@ class VirtualPepper(Controls):
             Path(xar).resolve(),
             python=self.python,
             home=self.home,
-            url=self.url,
+            environment=self._environment({}),
             uuid=uuid,
             box=box,
             parameters=parameters,

@@ -38,7 +38,7 @@ class Naoqi:
         self._registered: dict[str, int] = {}
         self._create_services()
         self.life.enter(robot.config.life_state)
-        for name in self.services:
+        for name in [*robot.absent, *self.services]:  # the absent first, to refuse a misspelt one
             self.set_present(name, name not in robot.absent)
         repeat(self._tick, lambda: TICK_S, self.down)
         for package in self.packages.installed():

@@ -1,8 +1,11 @@
 """Starting and ending programs the way the robot would run them."""
 
 import os
+import shlex
 import site
 import subprocess
+import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 _HOST_ONLY_VARIABLES = ("PYTHONPATH", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "QI_EVENTLOOP_THREAD_COUNT")
@@ -12,6 +15,17 @@ def robot_environment(home: Path, url: str) -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if name not in _HOST_ONLY_VARIABLES}
     # PYTHONUSERBASE: with another HOME, the host's Python would lose what `pip install --user` gave it.
     return {**inherited, "HOME": str(home), "QI_URL": url, "PYTHONUSERBASE": site.getuserbase()}
+
+
+def with_virtual_sound(extra: Mapping[str, str], home: Path) -> dict[str, str]:
+    """`extra` with a PATH whose `parec` taps the virtual loudspeakers, unless it names a sound server."""
+    if "PULSE_SERVER" in extra:
+        return dict(extra)
+    parec = home / "virtual-bin" / "parec"
+    parec.parent.mkdir(exist_ok=True)
+    parec.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m {__package__}.parec "$@"\n')
+    parec.chmod(0o755)
+    return {"PATH": os.pathsep.join([str(parec.parent), *os.get_exec_path()]), **extra}
 
 
 class Program:

@@ -4,7 +4,7 @@ import itertools
 import threading
 import time
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -22,6 +22,7 @@ class Playing:
     samples: np.ndarray
     first_sample: int
     looped: bool = False
+    asked_at_s: float = field(default_factory=time.monotonic)
 
     @property
     def end_sample(self) -> float:
@@ -80,6 +81,15 @@ class Room:
             self._note("finished" if finished else "stopped", sound)
             if not finished and sound in self._playing:
                 self._playing.remove(sound)
+
+    def monitor(self, from_s: float, count: int) -> np.ndarray:
+        """What the loudspeakers alone play from a time on."""
+        mix = np.zeros(count)
+        for sound in list(self.on_loudspeaker):
+            positions = round((from_s - sound.asked_at_s) * RATE_HZ) + np.arange(count)
+            heard = (positions >= 0) & (positions < len(sound.samples))
+            mix[heard] += sound.samples[positions[heard]]
+        return mix
 
     def capture(self, count: int) -> np.ndarray:
         """The next `count` samples, as floats on the int16 scale."""

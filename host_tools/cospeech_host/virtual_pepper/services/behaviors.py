@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from cospeech_host.virtual_pepper.box_run import BoxRun
 from cospeech_host.virtual_pepper.manifest import Behavior
+from cospeech_host.virtual_pepper.processes import robot_environment
 from cospeech_host.virtual_pepper.robot import in_background
 from cospeech_host.virtual_pepper.service import Service, api
 
@@ -36,7 +37,11 @@ class ALBehaviorManager(Service):
                 raise RuntimeError(f"the behaviour '{name}' is already running")
             xar = behavior.folder / "behavior.xar"
             run = BoxRun(
-                xar, python=robot.config.python, home=robot.home, url=self.naoqi.url, uuid=behavior.uuid
+                xar,
+                python=robot.config.python,
+                home=robot.home,
+                environment=robot_environment(robot.home, self.naoqi.url),
+                uuid=behavior.uuid,
             )
             self._runs[name] = run
         self.signals["behaviorStarted"](name)

@@ -36,10 +36,12 @@ class VirtualPepper(Service):
     def soundPcm(self, number: int) -> str:
         for sound in list(self.robot.room.recent):
             if sound.number == number:
-                return base64.b64encode(
-                    np.clip(sound.samples, -32768, 32767).astype("<i2").tobytes()
-                ).decode()
+                return _encoded(sound.samples)
         raise LookupError(f"sound {number} is no longer kept")
+
+    @api
+    def loudspeakerPcm(self, from_s: float, count: int) -> str:
+        return _encoded(self.robot.room.monitor(from_s, count))
 
     @api
     def speak(self, phrase: str) -> bool:
@@ -143,3 +145,7 @@ class VirtualPepper(Service):
     def restartNaoqi(self, takes_s: float) -> None:
         self.robot.restart_takes_s = takes_s
         self.robot.restart_requested.set()
+
+
+def _encoded(samples: np.ndarray) -> str:
+    return base64.b64encode(np.clip(samples, -32768, 32767).astype("<i2").tobytes()).decode()

@@ -71,7 +71,7 @@ class ALPeoplePerception(Service):
 
     def nearest(self) -> Person | None:
         """Awareness also finds people outside the camera's view, by their sound and movement."""
-        return min(self.present.values(), key=Person.distance_m, default=None)
+        return min(list(self.present.values()), key=Person.distance_m, default=None)
 
     def tick(self) -> None:
         if not self._subscribers and self.naoqi.life.getState() != "solitary":
