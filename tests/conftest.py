@@ -1,4 +1,4 @@
-"""Fixtures for what a machine may lack. A test that lacks something skips with the reason, but fails in CI."""
+"""Fixtures for what a machine may lack. Without it a test skips with the reason, but fails in CI."""
 
 import importlib.util
 import os

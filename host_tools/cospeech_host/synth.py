@@ -23,7 +23,7 @@ _SAMPLES_PER_TICK = SAMPLE_RATE_HZ // POSE_RATE_HZ
 
 
 def live_targets(motion: LiveMotion, blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-    """Each tick's target while the audio lasts. A buffer is heard only once its last sample has been spoken."""
+    """Each tick's target while the audio lasts. A buffer is heard once its last sample is spoken."""
     pending = np.zeros(0, np.int16)
     heard_samples = tick_sample = 0
     for block in blocks:

@@ -20,7 +20,7 @@ _TORSO_X, _TORSO_TOP_Z, _TORSO_RADIUS, _HIP_Z = -0.015, 0.05, 0.11, -0.139
 _HEAD_X, _HEAD_Z, _HEAD_RADIUS = -0.038, 0.28, 0.18  # Holds the head at any yaw and pitch.
 _ALONG_M, _BELOW_M = 0.2195, 0.005  # The middle of the hand itself; NAOqi's hand centre is what it grasps.
 
-# No gap changes by more than this per radian of each joint: its distance to the hand, and a tenth for the hips.
+# No gap changes by more per radian of each joint: its distance to the hand, and a tenth more for the hips.
 LEVERS_M = 1.1 * np.array([0, 0] + [0.405, 0.405, 0.222, 0.222, 0.005, 0] * 2 + [0.19])
 
 

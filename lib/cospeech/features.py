@@ -46,7 +46,7 @@ _CEPSTRUM_BASIS = _cepstrum_basis()
 
 
 class SpectrumStream(object):
-    """Power spectra of the frames that end every `hop_samples`, released in whole groups of `group_frames`."""
+    """Power spectra of the frames that end every `hop_samples`, in whole groups of `group_frames`."""
 
     def __init__(self, hop_samples=HOP_SAMPLES, group_frames=1):
         # type: (int, int) -> None
@@ -84,7 +84,7 @@ def band_energies(power):
 
 
 class _Delta(object):
-    """Appends the slope of a stream's last 26 columns. It needs later frames, so rows come out two frames late."""
+    """Appends the slope of a stream's last 26 columns. That needs later frames, so rows come two late."""
 
     def __init__(self):
         # type: () -> None

@@ -29,7 +29,7 @@ def steady_gain(q, r):
 
 def _block_matrix(gain, frames_apart):
     # type: (np.ndarray, int) -> np.ndarray
-    """Maps [state, last measurement, 40 ms of measurements] to [state, last measurement, two 50 Hz positions]."""
+    """Maps [state, last measurement, 40 ms of new ones] to [state, last measurement, two positions]."""
     inputs = np.eye(4 + _BLOCK_FRAMES // frames_apart)
     state, positions = inputs[:3], []
     for measurement in interpolate(inputs[3:], frames_apart):
@@ -49,8 +49,8 @@ def interpolate(rows, factor):
 class Kalman(object):
     """A constant-acceleration filter at 100 Hz over all columns at once, starting still at `start`.
 
-    `q` is the variance of each frame's change in acceleration, and `r` that of a measurement. The gain does not
-    depend on the data, so 40 ms of filtering is one matrix product.
+    `q` is the variance of each frame's change in acceleration, and `r` that of a measurement. The gain does
+    not depend on the data, so 40 ms of filtering is one matrix product.
     """
 
     def __init__(self, start, q=0.5, r=0.01, frames_apart=1):

@@ -49,7 +49,7 @@ class Gesturer(object):
         self.hearing = Hearing(model.features)
         self.quiet_steps = []  # type: List[int]
         self._model, self._runner = model, Runner(model.network)
-        self._random = np.random.RandomState(seed)
+        self._random = np.random.RandomState(int(seed))
         self._looks_ahead, self._takes_style = float(looks_ahead), "style" in model.network.inputs
         self._rows_per_step = FRAMES_PER_STEP // model.step_frames
         chosen = columns(model.joints)

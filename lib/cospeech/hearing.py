@@ -1,4 +1,4 @@
-"""Samples to a network's inputs, normalised as they stream in, so that a quiet voice works like a loud one."""
+"""Samples to a network's inputs, normalised as they stream in, so a quiet voice works like a loud one."""
 
 from __future__ import absolute_import, division
 

@@ -1,4 +1,4 @@
-"""Audio comes in lumps and commands must leave steadily: this plays each lump's motion while the next is heard."""
+"""Audio comes in lumps and commands must leave steadily: each lump's motion plays as the next is heard."""
 
 from __future__ import absolute_import, division
 

@@ -47,7 +47,7 @@ class Model(object):
 
     def _check_tensors(self, feature_size):
         # type: (int) -> None
-        inputs = dict((name, tensor.size) for name, tensor in self.network.inputs.items())
+        inputs = {name: tensor.size for name, tensor in self.network.inputs.items()}
         pose = self.network.outputs.get("pose")
         _require(
             pose is not None and pose.size == len(self.joints), "its pose output does not match its joints"

@@ -21,7 +21,7 @@ _OPENING_FRAMES = 50  # Looking ahead could start the motion in mid-stroke, so i
 
 
 class OfflineMotion(Styled):
-    """Target i belongs to audio time i / 50, and comes out up to 2.3 s of audio later. Pass it through a SafetyStage."""
+    """Target i belongs to audio time i / 50, and comes up to 2.3 s later. It still needs a SafetyStage."""
 
     def __init__(self, model, seed=0):
         # type: (Model, int) -> None

@@ -38,7 +38,7 @@ def _batch_tables(count):
     return differences, centres, bounds, np.tile(0.5 / _MAX_CHANGE, (count, 1))
 
 
-_BATCH_TABLES = dict((count, _batch_tables(count)) for count in range(1, _BATCH_FRAMES + 1))
+_BATCH_TABLES = {count: _batch_tables(count) for count in range(1, _BATCH_FRAMES + 1)}
 
 
 class SafetyStage(object):

@@ -25,8 +25,8 @@ _SMOOTHING = sum(np.roll(np.eye(_BLOCK_STEPS), shift, axis=1) for shift in range
 _FLOOR_BIAS = np.array([4.0] * _BIN_COUNT + [3.0] * BANDS)  # A running minimum lies below the noise's peaks.
 
 _VOICED_PERIODICITY = 0.17
-_VOICED_OVER_NOISE = 0.7
-_VOICED_LOW_SHARE = 0.8  # Of a vowel's power lies under 1400 Hz; of a gear's, much less.
+_VOICED_OVER_NOISE = 0.7  # The floor is raised by its bias, so this is about 3 dB over the noise.
+_VOICED_LOW_SHARE = 0.6  # Of a vowel's power lies under 1400 Hz; of a gear's, much less.
 _VOICED_GLIDE_OCTAVES = 0.15
 _QUIETEST_VOICE_POWER = 20.0  # About -80 dBFS
 _CERTAIN_EVIDENCE, _EVIDENCE_DECAY = 2.3, 0.92  # Three voiced steps close together
@@ -56,7 +56,6 @@ def _band_groups():
 
 _COMBS, _GROUPS = _harmonic_combs(), _band_groups()
 _NO_POWER = np.zeros(_BIN_COUNT + BANDS)
-_LOW_GROUPS = _GROUPS[0] + _GROUPS[1]
 
 
 def step_spectra(power):
@@ -78,7 +77,7 @@ class NoiseFloor(object):
         self._minima = np.full((_FLOOR_BLOCKS, _BIN_COUNT + BANDS), np.inf)
         self._steps = 0
         self.spectrum = np.zeros(_BIN_COUNT + BANDS)
-        self.low_power = 0.0
+        self.group_powers = [0.0] * len(_GROUPS)
 
     def update(self, spectrum):
         # type: (np.ndarray) -> None
@@ -88,11 +87,11 @@ class NoiseFloor(object):
         if not block:  # Until there are enough steps, those heard so far stand in for the rest.
             self._recent = np.resize(self._recent[: step + 1], self._recent.shape)
         if step == _BLOCK_STEPS - 1 or not block:
-            # After loud speech an average falls slowly; one very quiet step says sooner that the floor is low.
+            # After loud speech an average falls slowly; one very quiet step shows the floor sooner.
             candidates = np.minimum(_SMOOTHING.dot(self._recent), 8 * self._recent)
             self._minima[block % _FLOOR_BLOCKS] = np.minimum.reduce(candidates)
             self.spectrum = np.minimum.reduce(self._minima) * _FLOOR_BIAS
-            self.low_power = float(_LOW_GROUPS.dot(self.spectrum))
+            self.group_powers = _GROUPS.dot(self.spectrum).tolist()
 
 
 class Voice(object):
@@ -115,17 +114,19 @@ class Voice(object):
         clean = np.fmax(spectrum - floor.spectrum, _NO_POWER)
         self.group_powers = powers = _GROUPS.dot(clean).tolist()
         low_power = powers[0] + powers[1]
-        stands_out = low_power > _VOICED_OVER_NOISE * floor.low_power + _QUIETEST_VOICE_POWER
-        self.voiced = (
-            stands_out and low_power > _VOICED_LOW_SHARE * sum(powers) and self._follows_pitch(clean)
-        )
+        low_noise, middle_noise, high_noise, _ = floor.group_powers
+        stands_out = low_power > _VOICED_OVER_NOISE * (low_noise + middle_noise) + _QUIETEST_VOICE_POWER
+        if stands_out and low_power > _VOICED_LOW_SHARE * (sum(powers) + high_noise):
+            self.voiced = self._follows_pitch(clean)
+        else:
+            self.voiced, self.pitch_octaves = False, 0.0
         self._evidence = _EVIDENCE_DECAY * self._evidence + self.voiced
         self.quiet_steps = 0 if self.voiced and self._evidence > _CERTAIN_EVIDENCE else self.quiet_steps + 1
         self.speaking = self.quiet_steps < HANGOVER_STEPS
 
     def _follows_pitch(self, clean):
         # type: (np.ndarray) -> bool
-        """Whether there are harmonics, at about the pitch of the last step that had a voice's shape."""
+        """Whether there are harmonics, at about the pitch of the step before."""
         fits = _COMBS.dot(np.sqrt(clean[:_BIN_COUNT]))
         best = fits[:-1].argmax()
         previous, self.pitch_octaves = self.pitch_octaves, _OCTAVES[best]

@@ -147,7 +147,7 @@ def test_offline_motion_starts_before_the_first_word_and_live_motion_after():
 
 
 def play(arrivals, ticks):
-    """Plays a slow sine through the jitter buffer. `arrivals` maps a tick to the samples that come just before it."""
+    """A sine through the jitter buffer. `arrivals` maps a tick to the sizes of buffers just before it."""
     playout, heard, played = Playout(), 0, []
     for tick in range(ticks):
         for count in arrivals.get(tick, []):
@@ -173,7 +173,7 @@ def test_playout_is_steady_and_one_buffer_late(size):
 
 
 def test_playout_skips_a_backlog_without_a_jump():
-    arrivals = dict((tick, [1280]) for tick in range(4, 300, 4) if not 100 < tick < 160)
+    arrivals = {tick: [1280] for tick in range(4, 300, 4) if not 100 < tick < 160}
     arrivals[160] = [1280] * 15
     played = play(arrivals, 300)
     assert np.abs(np.diff(played)).max() < 0.08

@@ -113,7 +113,7 @@ def measure(folder, samples, logfbank):
             start_s = cpu_s()
             work()
             rounds.setdefault(name, []).append(1000 * (cpu_s() - start_s) * SAMPLE_RATE_HZ / sample_count)
-    figures = dict((name, float(np.median(times))) for name, times in rounds.items())
+    figures = {name: float(np.median(times)) for name, times in rounds.items()}
 
     once_through, before_kb = feeding(Pipeline(folder).feed, buffers), 0
     for _ in range(11):

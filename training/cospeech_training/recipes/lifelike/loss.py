@@ -66,7 +66,7 @@ class StrokeLoss:
         return jnp.stack(scores).sum(axis=0)
 
     def _views(self, pose: jax.Array, stroke: jax.Array) -> list[jax.Array]:
-        """A stroke by joint, by wrist, and by its size in each limb, where logs tell still from nearly still."""
+        """A stroke by joint, by wrist, and by log size in each limb, which tells still from nearly so."""
         wrists = 20 * (_wrists_m(pose + stroke) - _wrists_m(pose))
         return [
             0.35 * stroke / self.sizes["stroke_rad"],

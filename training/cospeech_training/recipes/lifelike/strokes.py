@@ -1,6 +1,6 @@
 """Motion as strokes. A stroke moves every joint's target at once, and the body follows in a smooth bell.
 
-Between strokes the targets stand still, so holds are exact. Strokes that overlap make curves and longer moves.
+Between strokes the targets stand still, so holds are exact. Overlapping ones make curves and long moves.
 """
 
 from functools import cache
