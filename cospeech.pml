@@ -47,6 +47,8 @@
     <File name="watch" src="app/cospeech_app/watch.py" />
     <File name="wav" src="app/cospeech_app/wav.py" />
     <File name="main" src="app/main.py" />
+    <File name="model" src="app/models/default/model.json" />
+    <File name="model" src="app/models/default/model.tflite" />
     <File name="index" src="html/index.html" />
     <File name="link" src="html/link.js" />
     <File name="panel" src="html/panel.js" />

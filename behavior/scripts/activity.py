@@ -35,19 +35,21 @@ class MyClass(GeneratedClass):  # noqa: F821
         voice = threading.Thread(target=self.listenForCommands, args=(ended,))  # A topic is slow to load.
         voice.start()
         try:
+            gestured = False
             with self.optional("gestures"):  # The page then shows why not.
                 service.start()
+                gestured = True
             service.showTablet()
-            self.waitForEnd(service, cancelled)
+            self.waitForEnd(service, cancelled, gestured)
             service.stop()
             service.hideTablet()
         finally:
             ended.set()
             voice.join()
 
-    def waitForEnd(self, service, cancelled):
-        # type: (Any, threading.Event) -> None
-        idle_s, gestured = 0.0, False
+    def waitForEnd(self, service, cancelled, gestured):
+        # type: (Any, threading.Event, bool) -> None
+        idle_s = 0.0
         while idle_s < self.getParameter("Idle time (s)") and not cancelled.wait(self.POLL_S):
             status = service.status()
             if gestured and status["reason_code"] == "head_touched":

@@ -10,7 +10,7 @@ import numpy as np
 from cospeech.errors import CospeechError
 from cospeech_host.atomic import replacing, replacing_folder
 from cospeech_host.choregraphe.animation import FIRST_FRAME, Animation, animate
-from cospeech_host.choregraphe.keyframes import FPS, SAMPLES_PER_FRAME, Curve
+from cospeech_host.choregraphe.keyframes import FPS, Curve
 from cospeech_host.choregraphe.pml import pml_text, xml_text
 from cospeech_host.motion_file import read_motion
 
@@ -24,7 +24,7 @@ def _add(parent: Element, tag: str, **attributes: object) -> Element:
 
 
 def _handles(curve: Curve, index: int) -> Iterator[tuple[str, float]]:
-    """Each side's reach in samples. At a third of the span, a Bezier is the cubic that was fitted."""
+    """Each side's reach in frames. At a third of the span, a Bezier is the cubic that was fitted."""
     for side, neighbour in (("left", index - 1), ("right", index + 1)):
         if 0 <= neighbour < len(curve.positions):
             yield side, (curve.positions[neighbour] - curve.positions[index]) / 3
@@ -35,17 +35,16 @@ def _add_keys(parent: Element, joint: str, curve: Curve, for_timeline: bool) -> 
     key_style = {"smooth": 1, "symmetrical": 0} if for_timeline else {}
     handle_style = {"interpType": "bezier"} if for_timeline else {}
     for index, (position, value) in enumerate(zip(curve.positions, curve.values, strict=True)):
-        frame = FIRST_FRAME + position // SAMPLES_PER_FRAME
-        key = _add(parent, "Key", frame=frame, value=f"{value * scale:.4f}", **key_style)
+        key = _add(parent, "Key", frame=FIRST_FRAME + position, value=f"{value * scale:.5f}", **key_style)
         for side, reach in _handles(curve, index):
-            across, up = reach / SAMPLES_PER_FRAME, reach * curve.slopes[index] * scale
+            rise = reach * curve.slopes[index] * scale
             _add(
                 key,
                 "Tangent",
                 side=side,
                 **handle_style,
-                abscissaParam=f"{across:.5f}",
-                ordinateParam=f"{up:.4f}",
+                abscissaParam=f"{reach:.5f}",
+                ordinateParam=f"{rise:.5f}",
             )
 
 

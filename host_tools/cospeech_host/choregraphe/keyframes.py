@@ -6,13 +6,13 @@ import numpy as np
 
 from cospeech.joints import POSE_RATE_HZ
 
-FPS = 25  # Choregraphe's usual rate. Keys stand on whole frames.
-SAMPLES_PER_FRAME = POSE_RATE_HZ // FPS
+# ALMotion's own rate. At Choregraphe's usual 25, curves between keys could not keep to the safety caps.
+FPS = POSE_RATE_HZ
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """Keys, with positions counted in samples and slopes in radians a sample."""
+    """Keys, with positions counted in frames and slopes in radians a frame."""
 
     positions: np.ndarray
     values: np.ndarray
@@ -29,54 +29,65 @@ class Curve:
 
 @dataclass(frozen=True, eq=False)
 class Corridor:
-    """Where a curve may go at each sample, and how much it may change from one sample to the next."""
+    """What a curve must follow and how closely, its joint's range, and how much a sample may change."""
 
-    low: np.ndarray
-    high: np.ndarray
+    samples: np.ndarray
+    slack: np.ndarray
+    low: float
+    high: float
     max_step: float
     max_change: float
 
     def excess(self, path: np.ndarray) -> np.ndarray:
         """Positive at each sample that breaks a bound."""
-        excess = np.maximum(self.low - path, path - self.high)
+        excess = np.abs(path - self.samples) - self.slack
         too_fast = np.abs(np.diff(path)) - self.max_step
         excess[:-1] = np.where(too_fast > 0, np.maximum(excess[:-1], too_fast), excess[:-1])
         too_sudden = np.abs(np.diff(path, 2)) - self.max_change
         excess[1:-1] = np.where(too_sudden > 0, np.maximum(excess[1:-1], too_sudden), excess[1:-1])
         return excess
 
+    def overshoot(self, curve: Curve) -> np.ndarray:
+        """Positive for each span with a handle out of range. A curve never goes beyond its handles."""
+        reach = np.diff(curve.positions) / 3
+        leaving, arriving = (
+            curve.values[:-1] + reach * curve.slopes[:-1],
+            curve.values[1:] - reach * curve.slopes[1:],
+        )
+        handles = np.array([leaving, arriving])
+        return np.maximum(self.low - handles, handles - self.high).max(axis=0) - 1e-12
 
-def _slopes(samples: np.ndarray) -> np.ndarray:
-    """Flat at both ends and wherever the motion turns, so that a curve does not overshoot there."""
-    steps = np.diff(samples)
-    return np.pad(np.where(steps[1:] * steps[:-1] > 0, (steps[1:] + steps[:-1]) / 2, 0), 1)
+
+def _slopes(samples: np.ndarray, corridor: Corridor) -> np.ndarray:
+    """Flat at both ends, and never so steep that a span of one frame could leave the joint's range."""
+    steepest = np.minimum(samples - corridor.low, corridor.high - samples) * 3
+    return np.clip(np.pad((samples[2:] - samples[:-2]) / 2, 1), -steepest, steepest)
 
 
-def fit_curve(samples: np.ndarray, corridor: Corridor) -> Curve:
-    """Adds keys where the curve leaves the corridor, then drops those that it can do without.
-
-    `samples` must span whole frames. Keys on neighbouring frames are the best that can be done.
-    """
-    everywhere, slopes = np.arange(len(samples)), _slopes(samples)
+def fit_curve(corridor: Corridor) -> Curve:
+    """Adds keys where the curve leaves the corridor, then drops those that it can do without."""
+    samples = np.clip(corridor.samples, corridor.low, corridor.high)
+    everywhere, slopes = np.arange(len(samples)), _slopes(samples, corridor)
 
     def through(keys: np.ndarray) -> Curve:
         return Curve(keys, samples[keys], slopes[keys])
 
     def excess(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """At each sample, and the worst of each span."""
-        by_sample = corridor.excess(through(keys).at(everywhere))
-        return by_sample, np.maximum(np.maximum.reduceat(by_sample, keys[:-1]), by_sample[keys[1:]])
+        curve = through(keys)
+        by_sample = corridor.excess(curve.at(everywhere))
+        by_span = np.maximum(np.maximum.reduceat(by_sample, keys[:-1]), by_sample[keys[1:]])
+        return by_sample, np.maximum(by_span, corridor.overshoot(curve))
 
-    keys = np.append(everywhere[:-1:POSE_RATE_HZ], everywhere[-1])
+    keys = np.append(everywhere[:-1:FPS], everywhere[-1])
     while True:
         by_sample, by_span = excess(keys)
-        spans = np.flatnonzero((by_span > 0) & (np.diff(keys) > SAMPLES_PER_FRAME))
+        spans = np.flatnonzero((by_span > 0) & (np.diff(keys) > 1))
         if not len(spans):
             break
         starts, ends = keys[spans], keys[spans + 1]
         worst = [start + by_sample[start:end].argmax() for start, end in zip(starts, ends, strict=True)]
-        on_frames = np.array(worst) // SAMPLES_PER_FRAME * SAMPLES_PER_FRAME
-        keys = np.union1d(keys, np.clip(on_frames, starts + SAMPLES_PER_FRAME, ends - SAMPLES_PER_FRAME))
+        keys = np.union1d(keys, np.clip(worst, starts + 1, ends - 1))
 
     # Every third key is tried at once: the spans that they open do not touch.
     phase = fruitless = 0

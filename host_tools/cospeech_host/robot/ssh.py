@@ -14,7 +14,8 @@ from cospeech_host.robot.host_keys import changed_key_message, check_host_keys
 
 LOGIN_TIMEOUT_S = 15
 _ADDRESS = re.compile(
-    r"([\w.-]+@)?(\w[\w.-]*(:(?P<port>\d{1,5}))?|[\da-fA-F]*:[\da-fA-F]*:[\w:%.]+)", re.ASCII
+    r"([\w.-]+@)?(\w[\w-]{0,62}(\.[\w-]{1,63})*\.?(:(?P<port>\d{1,5}))?|[\da-fA-F]*:[\da-fA-F]*:[\w:%.]+)",
+    re.ASCII,
 )
 # OpenSSH 6.6 checks RSA signatures with SHA-1 only, and is too old to say so.
 _OLD_RSA_SIGNATURES = {"disabled_algorithms": {"pubkeys": ["rsa-sha2-512", "rsa-sha2-256"]}}
@@ -82,6 +83,7 @@ def _explain(connection: fabric.Connection, error: Exception) -> str:
         return "unknown host; press the robot's chest button once to hear its IP address, and use that"
     if isinstance(error, paramiko.ssh_exception.NoValidConnectionsError):
         return f"nothing accepts ssh on port {connection.port}; is the robot on, and on this network?"
-    if isinstance(error, TimeoutError):
-        return f"no answer within {LOGIN_TIMEOUT_S} s; is the robot on, and on this network?"
+    transport = connection.client.get_transport()
+    if isinstance(error, TimeoutError) or (transport and not transport.remote_version):
+        return f"no ssh answer within {LOGIN_TIMEOUT_S} s; is the robot on, and on this network?"
     return f"ssh failed: {error}"

@@ -6,18 +6,20 @@ robot's home. No account, key or setting of this machine is used or changed.
 
 import os
 import secrets
+import shlex
 import shutil
 import socket
 import subprocess
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import bcrypt
 
 from cospeech.errors import CospeechError
+from cospeech_host.virtual_pepper import VirtualPepper
 
 # OpenSSH 6.6's defaults (its myproposal.h), less those that today's sshd or paramiko no longer has.
 _SIGNATURES = "ecdsa-sha2-nistp256,ssh-ed25519,ssh-rsa"
@@ -114,3 +116,17 @@ def serve_ssh(
             yield server
         finally:
             process.terminate()
+
+
+def serve_pepper(pepper: VirtualPepper) -> AbstractContextManager[SshServer]:
+    folder = pepper.home / "sshd"
+    (folder / "bin").mkdir(parents=True, exist_ok=True)
+    (folder / "bin" / "python2").write_text(f'#!/bin/sh\nexec {shlex.quote(pepper.python)} "$@"\n')
+    (folder / "bin" / "python2").chmod(0o755)
+    environment = {
+        "PATH": f"{folder / 'bin'}:/usr/bin:/bin",
+        "QI_URL": pepper.url,
+        "NAOQI_SERVICE_LOGS": str(pepper.service_log_folder),
+        "PULSE_SERVER": f"unix:{pepper.home / 'pulse'}",  # Never this machine's sound.
+    }
+    return serve_ssh(folder, pepper.home, environment)

@@ -29,6 +29,7 @@ _PROBE = "CoSpeechDoctor"
 _MICROPHONES = (("left", 1), ("right", 2), ("front", 3), ("rear", 4))
 _RATE_HZ, _BUFFER_SAMPLES = 16000, 1365
 _BUFFERS_HEARD = 6
+_CS_GNU_LIBC_VERSION = 2  # Python 2.7 has no name for it.
 _TOPIC = 'topic: ~cospeech_doctor()\nlanguage: enu\nu:("cospeech doctor") ok\n'
 
 
@@ -91,7 +92,7 @@ def system(head):
         64 if sys.maxsize > 2**32 else 32,
         np.__version__,
         "with" if hasattr(np.core, "_dotblas") else "without",
-        os.confstr("CS_GNU_LIBC_VERSION"),
+        os.confstr(_CS_GNU_LIBC_VERSION),
         disk.f_bavail * disk.f_frsize / 1e9,
         os.getloadavg()[0],
     )

@@ -163,7 +163,7 @@ def _transact(host, upgrade, version):
     try:
         host.send({"previous": upgrade.package and upgrade.package["version"]})
         host.send(upgrade.apply(version))
-        if not (host.has_spoken(_CONFIRM_TIMEOUT_S) and host.receive() == b"keep"):
+        if not (host.has_spoken(_CONFIRM_TIMEOUT_S) and host.receive() == "keep"):
             raise Refusal("the connection was lost")
     except Exception as error:
         try:

@@ -17,6 +17,7 @@ MYPY = False
 if MYPY:
     from typing import Any, Callable, Dict
 
+_TEXT = type(b"".decode())  # Under `invoke sim`, the robot's Python may be 3.
 _HEARTBEAT_S = 3
 _RECEIVE_TIMEOUT_S = 300
 
@@ -40,7 +41,7 @@ def _for_qi(value):
     """JSON gives unicode, where the robot's qi and file names want UTF-8 bytes."""
     if isinstance(value, dict):
         return {_for_qi(key): _for_qi(item) for key, item in value.items()}
-    return value.encode("utf-8") if hasattr(value, "isdecimal") else value
+    return value.encode("utf-8") if isinstance(value, _TEXT) and _TEXT is not str else value
 
 
 class Host(object):

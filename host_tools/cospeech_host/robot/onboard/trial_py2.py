@@ -85,7 +85,7 @@ def hip_roll(head):
     _, _, observed_m = _swing(head, "HipRoll", _HIP_SWING_RAD, leftwards_m)
     lean_mm = 1e3 * (observed_m[_SWING_FRAMES // 2] - observed_m[0])
     if lean_mm < 5:
-        raise Refusal("a positive angle moved the head %.0f mm to the left; about 25 was expected" % lean_mm)
+        raise Refusal("a positive angle moved the head %.0f mm to the left; about 18 was expected" % lean_mm)
     return "positive leans to the robot's left, as cospeech assumes (the head moved %.0f mm)" % lean_mm
 
 
