@@ -22,7 +22,7 @@ if MYPY:
 MICROPHONE_SERVICE = "CoSpeechMicrophone"
 
 _SELECTORS = {"left": 1, "right": 2, "front": 3, "rear": 4}
-_BLOCK_BYTES = 2 * SAMPLE_RATE_HZ * 60 // 1000
+_BLOCK_BYTES = 2 * SAMPLE_RATE_HZ * 40 // 1000
 _PAREC = [
     "parec",
     "--device=@DEFAULT_MONITOR@",
@@ -30,7 +30,7 @@ _PAREC = [
     "--format=s16le",
     "--rate=%d" % SAMPLE_RATE_HZ,
     "--channels=1",
-    "--latency-msec=20",
+    "--latency-msec=60",  # Any less would make the sound card work harder for every app.
     "--client-name=cospeech",
 ]
 
@@ -112,7 +112,7 @@ class Loudspeaker(object):
         # type: (Any) -> None
         with stream:
             pending = b""
-            # PulseAudio's fragments are tiny; whole blocks cost less, and never split a sample.
+            # PulseAudio's fragments may be tiny; whole blocks cost less, and never split a sample.
             for fragment in iter(lambda: os.read(stream.fileno(), 65536), b""):
                 self._complaint = ""
                 pending += fragment

@@ -136,8 +136,9 @@ class Intent(object):
         # type: (Reason) -> None
         """The robot must not gesture: the live source ends, and a `say` or `play` goes on as sound alone."""
         with self.lock:
-            if self.is_active or self._loop.takeover is not None:
+            if self.is_active:  # Otherwise the first cause stands: a hot head brings on safeguard.
                 self.ended_by = reason
+            if self.is_active or self._loop.takeover is not None:
                 log.warning("Stopped gesturing. %s", reason.sentence)
             if reason.code in reasons.HALTING_CODES:
                 self._loop.halt()
@@ -145,7 +146,7 @@ class Intent(object):
             self.live_options = None
             self.stops += 1
             if self.requests:
-                self.requests[0].kept_still_by = reason
+                self.requests[0].kept_still_by = self.requests[0].kept_still_by or reason
         self.wakeup.set()
 
     def follow(self, takeover, performer, stops):

@@ -90,6 +90,12 @@ class Listener(object):
         if choice is not None:
             self._sources[choice[0]].close()
 
+    def ignore_audio(self):
+        # type: () -> None
+        """While the robot itself speaks. Audio that is let go on purpose does not count as dropped."""
+        self.performer = None
+        self.inbox.take()
+
     def loudness(self):
         # type: () -> Optional[Tuple[float, bool]]
         """The latest level in dBFS and whether it is speech, if anything is being heard."""

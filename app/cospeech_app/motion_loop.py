@@ -1,4 +1,4 @@
-"""The 50 Hz thread. It never waits for another service, and sleeps whenever the joints are not ours."""
+"""The 50 Hz thread. It never waits for an answer, and sleeps whenever the joints are not ours."""
 
 from __future__ import absolute_import, division
 

@@ -10,6 +10,7 @@ if MYPY:
     from typing import Any, Callable, Dict, List
 
 TIMEOUT_S = 2.0
+_BOOTING_TIMEOUT_S = 60.0
 
 
 class NaoqiError(CospeechError):
@@ -27,6 +28,11 @@ class Call(object):
     def when_finished(self, callback):
         # type: (Callable[[], None]) -> None
         self._future.addCallback(lambda _: callback())
+
+    def has_succeeded(self):
+        # type: () -> bool
+        """For a finished call."""
+        return self._future.hasValue()
 
     def wait(self, timeout_s):
         # type: (float) -> None
@@ -75,7 +81,7 @@ class Naoqi(object):
 
     def on_event(self, event, callback):
         # type: (str, Callable[[Any], None]) -> None
-        subscriber = self.call("ALMemory", "subscriber", event)
+        subscriber = self.begin("ALMemory", "subscriber", event).result(_BOOTING_TIMEOUT_S)
         # A plain function, because qi would queue a method behind its object's other callbacks.
         subscriber.signal.connect(lambda value: callback(value))
         self._subscribers.append(subscriber)  # The subscription ends with the last reference.

@@ -21,7 +21,7 @@ if MYPY:
 _LEAD_S = 0.02  # A joint reaches its target about one cycle after the command.
 _READY_AHEAD_S = 0.5
 _LAST_CALL_S = 0.3  # With less than this ready and no more audio yet, the motion is rounded off.
-_BLOCK_SAMPLES = SAMPLE_RATE_HZ // 2
+_BLOCK_SAMPLES = 8960  # 0.56 s, which with the resampler's margins makes a quick FFT.
 _LEVEL_SAMPLES = SAMPLE_RATE_HZ // 10
 
 

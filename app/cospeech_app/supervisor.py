@@ -87,7 +87,8 @@ class Supervisor(object):
         else:
             parts.listener.keep_open(parts.settings.with_options(live_options))
         if request is not None:
-            parts.listener.performer, self._was_speaking = None, True
+            parts.listener.ignore_audio()
+            self._was_speaking = True
             self._serve_request(request, stops)
         elif live_options is not None:
             self._serve_listener(parts.listener, parts.settings.with_options(live_options), stops)

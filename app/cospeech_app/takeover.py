@@ -19,12 +19,12 @@ _HEAD_JOINTS = 2
 _BRAKE = REST_RAD * np.nan  # Given no target, the safety stage stops each joint as fast as it may.
 # ALMotion stops at each target unless the next comes first, so the speed is matched to the step,
 # with a little over to catch up after a late tick.
-_FRACTION_PER_RAD = 1.1 * POSE_RATE_HZ / TOP_SPEED_RAD_S
+_FRACTIONS_PER_RAD = (1.1 * POSE_RATE_HZ / TOP_SPEED_RAD_S).tolist()
 _LEAST_FRACTION, _MOST_FRACTION = 0.05, 0.5
 _STANDSTILL_S = 0.25
-_SLOW_ANSWER_S = 0.07
+_SLOW_TICKS = 3
 _SLOW_SHOWN_S = 1.0
-_GIVE_UP_S = 2.0
+_GIVE_UP_TICKS, _GIVE_UP_S = 10, 2.0
 _AT_REST_RAD = 1e-3
 _MOST_SETTLING_TICKS = 2 * POSE_RATE_HZ
 
@@ -41,13 +41,14 @@ class Takeover(object):
         self._first_joint = _HEAD_JOINTS if leave_head else 0
         self._names = list(JOINTS[self._first_joint :])
         self._pose = clip_to_limits(measured)
+        self._angles = self._pose.tolist()
         self._safety = SafetyStage(self._pose)
         self._blend = Blend(self._pose, REST_RAD)
         self._stream = None  # type: Any
         self._fraction = _LEAST_FRACTION
         self._call = None  # type: Optional[Call]
         self._stepped_at_s = None  # type: Optional[float]
-        self._settling_ticks = self._frozen_ticks = 0
+        self._settling_ticks = self._frozen_ticks = self._unanswered_ticks = 0
 
     @property
     def at_rest(self):
@@ -73,10 +74,13 @@ class Takeover(object):
             return
         if now_s - self._stepped_at_s > _STANDSTILL_S:  # The joints have stopped meanwhile.
             self._safety, self._blend = SafetyStage(self._pose), Blend(self._pose, target)
-        pose = self._safety.limit(self._goal(stream, target))
-        fraction = float((np.abs(pose - self._pose) * _FRACTION_PER_RAD)[self._first_joint :].max())
-        self._fraction = min(max(fraction, _LEAST_FRACTION), _MOST_FRACTION)
-        self._pose, self._stepped_at_s = pose, now_s
+        self._pose, self._stepped_at_s = self._safety.limit(self._goal(stream, target)), now_s
+        # On 15 numbers, and with caches gone cold since the last tick, lists are quicker than numpy.
+        previous, self._angles = self._angles, self._pose.tolist()
+        needed = [
+            abs(new - old) * scale for new, old, scale in zip(self._angles, previous, _FRACTIONS_PER_RAD)
+        ]
+        self._fraction = min(max(_LEAST_FRACTION, *needed[self._first_joint :]), _MOST_FRACTION)
         self._send()
 
     def _goal(self, stream, target):
@@ -94,26 +98,26 @@ class Takeover(object):
     def _last_command_arrived(self, now_s, waited_s):
         # type: (float, float) -> bool
         """The pose moves on only then, so a slow or failing ALMotion never sees a jump."""
-        problem = "ALMotion.setAngles does not answer"
-        if self._call is None:
-            problem = "ALMotion is not running"
-            self._send()
-        elif self._call.is_finished():
-            try:
-                self._call.result()
-                return True
-            except NaoqiError as error:
-                problem = str(error)
-                self._send()
-        if waited_s > _GIVE_UP_S:
-            raise NaoqiError(problem)
-        if waited_s > _SLOW_ANSWER_S:
+        call = self._call
+        has_finished = call is None or call.is_finished()
+        if has_finished and call is not None and call.has_succeeded():
+            self._unanswered_ticks = 0
+            return True
+        # Ticks are counted as well as time, so that a stall of our own is not blamed on ALMotion.
+        self._unanswered_ticks += 1
+        if self._unanswered_ticks >= _SLOW_TICKS:
             self.slow_until_s = now_s + _SLOW_SHOWN_S
+        if self._unanswered_ticks >= _GIVE_UP_TICKS and waited_s > _GIVE_UP_S:
+            if call is None:
+                raise NaoqiError("ALMotion is not running")
+            call.result(0)
+        if has_finished:
+            self._send()
         return False
 
     def _send(self):
         # type: () -> None
-        angles = self._pose.tolist()[self._first_joint :]
+        angles = self._angles[self._first_joint :]
         try:
             self._call = self._naoqi.begin("ALMotion", "setAngles", self._names, angles, self._fraction)
         except NaoqiError:

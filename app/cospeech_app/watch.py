@@ -78,12 +78,12 @@ class Watch(object):
         """Asks the robot for a reason not to move."""
         if clock.now_s() < self._pushed_until_s:
             return reasons.PUSHED
-        if self._naoqi.attempt("ALAutonomousLife", "getState") == "safeguard":
-            return reasons.SAFEGUARD
         heat = self._naoqi.attempt("ALMemory", "getListData", _TEMPERATURE_KEYS) or ()
         hot = [name for name, level in zip(_LOADED_JOINTS, heat) if level]
         if hot:
             return reasons.hot_joints(hot)
+        if self._naoqi.attempt("ALAutonomousLife", "getState") == "safeguard":
+            return reasons.SAFEGUARD
         try:
             awake = self._naoqi.call("ALMotion", "robotIsWakeUp")
             # Without stiffness, ALMotion accepts every command and nothing moves.

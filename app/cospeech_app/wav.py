@@ -10,7 +10,7 @@ import numpy as np
 
 from cospeech.errors import CospeechError
 from cospeech.features import SAMPLE_RATE_HZ
-from cospeech_app.resample import resampler_from
+from cospeech_app.resample import resample
 from cospeech_app.text import describe
 
 LONGEST_S = 2 * 3600
@@ -66,7 +66,7 @@ class WavFile(object):
     def read(self, start, count):
         # type: (int, int) -> np.ndarray
         """`count` int16 samples from `start`, with silence beyond the ends."""
-        samples = resampler_from(self._rate_hz).resample(self._read_frames, start, count)
+        samples = resample(self._read_frames, self._rate_hz, start, count)
         return np.clip(np.rint(samples), -32768, 32767).astype(np.int16)
 
     def _read_header(self):
@@ -111,7 +111,7 @@ class WavFile(object):
 
     def _read_frames(self, start, count):
         # type: (int, int) -> np.ndarray
-        mono = np.zeros(count, dtype=np.float32)
+        mono = np.zeros(count)
         first, frame_bytes = max(start, 0), self._channels * self._width
         self._stream.seek(self._data_offset + first * frame_bytes)
         data = self._stream.read(max(min(start + count, self._frames) - first, 0) * frame_bytes)

@@ -1,5 +1,6 @@
 """The whole service, qi included, on the virtual Pepper."""
 
+import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from cospeech_host.virtual_pepper.handle import has_qi
 
 TICK_S = 1 / POSE_RATE_HZ
 SENTENCE = "Welcome to the museum of modern art."
-MOVING_RAD_S, STILL_RAD_S = 0.8, 0.05
+MOVING_RAD_S, STILL_RAD_S = 1.5, 0.05
 
 
 def measure(quick: bool) -> Iterator[Result]:
@@ -25,6 +26,7 @@ def measure(quick: bool) -> Iterator[Result]:
     print(f"  the service runs under {INTERPRETER}")
     with open_rig() as rig:
         yield Result("idle: CPU", rig.cpu_percent(seconds / 3), "%", at_most=0.2)
+        yield Result("floor: a bare qi client sending 50 poses a second, CPU", _floor_percent(rig), "%")
         yield from _listening(rig, seconds)
         yield from _held_to_a_tenth(rig, seconds)
         yield from _touches(rig, trials)
@@ -35,6 +37,12 @@ def measure(quick: bool) -> Iterator[Result]:
             "most memory, over all of the above", rig.process_figure("VmHWM") / 1024, "MB", at_most=60
         )
     yield from _buffer_to_command(seconds)
+
+
+def _floor_percent(rig: Rig) -> float:
+    script = Path(__file__).with_name("_service_floor_py2.py")
+    command = [rig.pepper.python, str(script), rig.pepper.url, "4", *JOINTS]
+    return float(subprocess.check_output(command).split()[-1])
 
 
 def _listening(rig: Rig, seconds: float) -> Iterator[Result]:
