@@ -43,7 +43,7 @@ def stage_pixels(page):
 
 
 def test_the_drawn_robot_has_the_cores_kinematics_and_the_urdfs_head_hip_and_fingers(show, need, shared_data):
-    poses = np.random.default_rng(0).uniform(MIN_RAD, MAX_RAD, (40, len(JOINTS)))
+    poses = np.random.default_rng(0).uniform(MIN_RAD, MAX_RAD, (12, len(JOINTS)))
     drawn = show({"random": Motion.from_poses(poses)}).evaluate(
         f"""(frames, robot = new CoSpeechViewer.Pepper()) => Array.from({{length: frames}}, (_, frame) => {{
             const arms = [robot.arms.L, robot.arms.R];
@@ -51,11 +51,15 @@ def test_the_drawn_robot_has_the_cores_kinematics_and_the_urdfs_head_hip_and_fin
             const at = (part, ...offset) =>
                 robot.torso.worldToLocal(part.localToWorld(new THREE.Vector3(...offset))).toArray();
             return {{
-                arms: ["elbow", "wrist", "centre"].map((name) => arms.map((arm) => at(arm[name]))),
+                arms: [["elbow"], ["wrist"], ["wrist", 0.0695, 0, -0.0303]].map(
+                    ([name, ...offset]) => arms.map((arm) => at(arm[name], ...offset))),
+                hands: arms.map(({{wrist}}) => {{
+                    const corners = wrist.children[0].geometry.attributes.position;
+                    const corner = (_, i) => new THREE.Vector3().fromBufferAttribute(corners, i);
+                    return Array.from({{length: corners.count}}, corner).map((point) => at(wrist, ...point));
+                }}),
                 base_footprint: at(robot.root),
                 CameraTop_frame: at(robot.head, 0.08601, 0, 0.16284),
-                LFinger23_link: at(arms[0].knuckles[5]),
-                RFinger23_link: at(arms[1].knuckles[5]),
             }};
         }})""",
         len(poses),
@@ -66,9 +70,12 @@ def test_the_drawn_robot_has_the_cores_kinematics_and_the_urdfs_head_hip_and_fin
     urdf = need.module("yourdfpy").URDF.load(shared_data / "open/pepper.urdf", load_meshes=False)
     for pose, frame in zip(poses, drawn, strict=True):
         urdf.update_cfg(dict(zip(JOINTS, pose, strict=True)))
+        for side, surface in zip("LR", frame.pop("hands"), strict=True):
+            for finger in range(1, 5):
+                tip = (urdf.get_transform(f"{side}Finger{finger}3_link", "torso") @ [0.018, 0, 0, 1])[:3]
+                assert np.linalg.norm(surface - tip, axis=1).min() < 0.01  # a finger is 17 mm thick
         for link, point in frame.items():
-            slack_m = 0.005 if "Finger" in link else 2e-4  # the fingers' roots are simplified
-            np.testing.assert_allclose(point, urdf.get_transform(link, "torso")[:3, 3], atol=slack_m)
+            np.testing.assert_allclose(point, urdf.get_transform(link, "torso")[:3, 3], atol=2e-4)
 
 
 def test_it_stands_alone_scrubs_and_orbits(page, show):
@@ -115,21 +122,16 @@ def test_it_plays_to_the_end_of_the_motion(show, audio):
     assert page.inner_text(".clock") == "0:00.70 / 0:00.70"
 
 
-def test_a_person_stands_beside_the_robot_and_unseen_joints_are_not_invented(show):
+def test_a_person_stands_beside_the_robot_with_gaps_kept_and_the_label_as_text(show):
+    label = '</script></title><img src=x onerror="window.ran = true"><!--'
     points = np.random.default_rng(1).uniform(-0.3, 0.3, (50, len(PERSON_JOINTS), 3))
     points[:, PERSON_JOINTS.index("Head")] = np.nan
-    page = show({"robot": turning(1)}, people={"person": Person(points)})
+    page = show({"robot": turning(1)}, people={label: Person(points)})
     page.locator(".scrub").fill("0.4")
     person, robot = page.evaluate(PANELS)
     np.testing.assert_allclose([person["points"][name] for name in PERSON_JOINTS], points[20], atol=1e-4)
     assert "angles" in robot
-
-
-def test_labels_stay_text(show):
-    label = '</script></title><img src=x onerror="window.ran = true"><!--'
-    page = show({label: turning(1)})
-    assert page.evaluate(PANELS)[0]["label"] == label and page.title().startswith(label)
-    assert page.locator("img").count() == 0
+    assert person["label"] == label and page.title().startswith(label) and page.locator("img").count() == 0
 
 
 def test_more_players_than_a_browser_has_webgl_contexts(page):

@@ -102,15 +102,16 @@ def test_a_refusal_is_shown_and_the_choice_does_not_move(rig, tablet):
         shutil.rmtree(broken)
 
 
-@pytest.mark.parametrize("width, height", [(1280, 800), (1707, 1067)])
-def test_every_control_is_on_screen_and_large(tablet, width, height):
-    tablet.set_viewport_size({"width": width, "height": height})
-    boxes = [control.bounding_box() for control in tablet.locator("button:visible, input").all()]
-    least = 14 / 217 * width  # 14 mm of the 217 mm wide screen
-    assert len(boxes) >= 16
-    for box in boxes:
-        assert min(box["width"], box["height"]) >= least
-        assert box["x"] + box["width"] <= width and box["y"] + box["height"] <= height
+def test_every_control_is_on_screen_and_large_at_both_densities(tablet):
+    for width, height in [(1280, 800), (1707, 1067)]:
+        tablet.set_viewport_size({"width": width, "height": height})
+        controls = tablet.locator("button:visible:not([data-setting=model]), input, #models")
+        boxes = controls.evaluate_all("all => all.map(each => each.getBoundingClientRect().toJSON())")
+        least = 14 / 217 * width  # 14 mm of the 217 mm wide screen
+        assert len(boxes) >= 15
+        for box in boxes:
+            assert min(box["width"], box["height"]) >= least
+            assert box["right"] <= width and box["bottom"] <= height
 
 
 def test_it_reconnects_and_shows_what_happened_meanwhile(rig, web, tablet):
@@ -160,3 +161,22 @@ def test_it_brings_back_a_crashed_service_under_choregraphes_uuid(open_rig, page
         rig.wait_for_lift()
         assert rig.pepper.service("CoSpeech").status()["pid"] != crashed_pid
         assert f"{uuid}.cospeech" in str(rig.calls("ALServiceManager.start"))
+
+
+def test_the_gaze_toggle_shows_only_for_a_service_that_has_the_setting(page):
+    fake_link = """function keepLinked(listener) {
+        window.offer = function (settings) {
+            listener.up({
+                getSettings: function () { return Promise.resolve(settings); },
+                setSetting: function (name, value) { window.changed = [name, value]; },
+            }, {status: {state: "stopped", warnings: []}, settings: settings, models: []});
+        };
+        return {};
+    }"""
+    page.route("**/link.js", lambda route: route.fulfill(body=fake_link, content_type="text/javascript"))
+    page.goto((PROJECT_ROOT / "html/index.html").as_uri())
+    page.evaluate("offer({})")
+    assert page.is_hidden("[data-toggle=gaze]")
+    page.evaluate("offer({gaze: true})")
+    page.click("[data-toggle=gaze][aria-pressed=true]")
+    assert page.wait_for_function("window.changed").json_value() == ["gaze", False]

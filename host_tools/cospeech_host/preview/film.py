@@ -57,7 +57,7 @@ def write_clip(
         if suffix == ".gif":
             _encode_gif(temporary, _frames(page, scene.duration_s, "png"))
         else:
-            _encode_mp4(temporary, _frames(page, scene.duration_s, "jpeg"), scene.audio)
+            encode_mp4(temporary, _frames(page, scene.duration_s, "jpeg"), scene.audio)
 
 
 def write_sheet(
@@ -114,7 +114,7 @@ def _frames(page: Page, duration_s: float, image_type: str) -> Iterator[VideoFra
             progress.update(len(numbers))
 
 
-def _encode_mp4(path: Path, frames: Iterable[VideoFrame], audio: np.ndarray | None) -> None:
+def encode_mp4(path: Path, frames: Iterable[VideoFrame], audio: np.ndarray | None) -> None:
     import av
 
     per_frame = SAMPLE_RATE_HZ // CLIP_FPS

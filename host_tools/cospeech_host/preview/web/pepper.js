@@ -6,7 +6,7 @@
   const WHITE = "#ffffff", GREY = "#98a0aa", DARK = "#14181f", LED = "#4fc3f7", SCREEN = "#2380c4";
   const TORSO_HEIGHT_M = 0.82, HIP_BELOW_TORSO_M = 0.139;
   const SKULL = { x: 0.108, y: 0.114, z: 0.103, forward: 0.008, up: 0.113 };
-  const FINGER_CURL_RAD = 1.0472, FINGER_TRAVEL_RAD = 0.8727;
+  const FINGER_CURL_RAD = 1.0472, FINGER_TRAVEL_RAD = 0.8727, HAND_STEPS = 50;
 
   /** Move a point of the unit sphere onto the head, which narrows to a chin. */
   function ontoSkull(point, lift) {
@@ -27,15 +27,15 @@
 
   /** An oval painted on the face. Centre and radii are in radii of the head; higher layers cover lower. */
   function feature(left, up, across, high, layer, slant = 0) {
-    const oval = new THREE.RingGeometry(0, 1, 18, 2).scale(across, high, 1).rotateZ(slant).translate(left, up, 0);
+    const oval = new THREE.RingGeometry(0, 1, across > 0.1 ? 16 : 8, across > 0.14 ? 2 : 1).scale(across, high, 1).rotateZ(slant).translate(left, up, 0);
     return wrapped(oval, (p) => ontoSkull(p.set(Math.sqrt(1 - p.x * p.x - p.y * p.y), p.x, p.y), 1 + 0.006 * layer));
   }
 
   function head() {
     const ear = (side, radius, out) =>
-      new THREE.CylinderGeometry(radius, radius, 0.03, 18).translate(0, side * (0.1 + out), SKULL.up);
+      new THREE.CylinderGeometry(radius, radius, 0.03, 16).translate(0, side * (0.1 + out), SKULL.up);
     return solid(
-      [wrapped(ellipsoid(1, 1, 1, 28), (point) => ontoSkull(point, 1)), WHITE],
+      [wrapped(ellipsoid(1, 1, 1, 24), (point) => ontoSkull(point, 1)), WHITE],
       [feature(0, -0.6, 0.125, 0.05, 1), DARK],
       [feature(0, -0.565, 0.135, 0.035, 2), WHITE],
       [feature(0, 0.5, 0.04, 0.055, 1), DARK],
@@ -68,9 +68,8 @@
   function lowerBody() {
     const leg = column([[0.16, 0.12], [0.25, 0.078], [0.34, 0.07], [0.46, 0.096], [0.57, 0.128], [0.635, 0.122], [0.672, 0.085], [0.676, 0]]);
     const skirt = column([[0.05, 0.2], [0.09, 0.205], [0.15, 0.175], [0.21, 0.11], [0.29, 0.06]]);
-    return solid(
-      [leg.scale(0.85, 1, 1).translate(-0.012, 0, 0), WHITE],
-      [ellipsoid(0.066, 0.074, 0.06).translate(-0.02, 0, 0.69), GREY],
+    // Two meshes, so that the base costs nothing while it is out of view.
+    const base = solid(
       [skirt, WHITE],
       [column([[0.012, 0.185], [0.055, 0.198]]), GREY],
       ...[[0.09, 0.155], [0.09, -0.155], [-0.17, 0]].flatMap(([x, y]) => [
@@ -78,32 +77,39 @@
         [ellipsoid(0.09, 0.09, 0.04, 12).translate(x, y, 0.04), GREY],
       ]),
     );
-  }
-
-  /** Add a finger to `root`; returns its knuckles, which curl about Y towards the palm (-Z). */
-  function finger(root, count, length) {
-    let parent = root;
-    return Array.from({ length: count }, (_, i) => {
-      parent = frame(parent, i ? length : 0);
-      const bone = new THREE.CapsuleGeometry(0.0082, length, 2, 6).rotateZ(Math.PI / 2).translate(length / 2, 0, 0);
-      return parent.add(solid([bone, i === count - 1 ? "#c3c9d1" : WHITE]));
-    });
-  }
-
-  function hand(wrist, side) {
-    wrist.add(solid(
-      [ellipsoid(0.046, 0.041, 0.02).translate(0.052, 0, 0.004), WHITE],
-      [ellipsoid(0.036, 0.033, 0.013, 10).translate(0.055, 0, -0.007), GREY],
-      [ellipsoid(0.024, 0.023, 0.021, 10).translate(0.006, 0, 0), GREY],
+    return base.add(solid(
+      [leg.scale(0.85, 1, 1).translate(-0.012, 0, 0), WHITE],
+      [ellipsoid(0.066, 0.074, 0.06).translate(-0.02, 0, 0.69), GREY],
     ));
-    const knuckles = [[0.082, -0.027], [0.087, -0.008], [0.084, 0.011], [0.075, 0.029]].flatMap(([x, y]) => {
-      const root = frame(wrist, x, side * y, 0.004);
-      root.rotation.z = side * y * 3;
-      return finger(root, 3, 0.018);
+  }
+
+  /** A finger's bones, from `root`. Each knuckle curls about Y, towards the palm (-Z). */
+  function finger(root, count, length, curl) {
+    let knuckle = root;
+    return Array.from({ length: count }, (_, i) => {
+      knuckle = frame(knuckle, i ? length : 0);
+      knuckle.rotation.y = curl;
+      knuckle.updateWorldMatrix(true, false);
+      const bone = new THREE.CapsuleGeometry(0.0085, length, 2, 6).rotateZ(Math.PI / 2).translate(length / 2, 0, 0);
+      return [bone.applyMatrix4(knuckle.matrixWorld), i === count - 1 ? "#c3c9d1" : WHITE];
     });
+  }
+
+  function hand(side, opening) {
+    const curl = FINGER_CURL_RAD - FINGER_TRAVEL_RAD * opening, wrist = new THREE.Group();
     const thumb = frame(wrist, 0.044, side * -0.03, -0.01);
     thumb.rotation.set(side * 0.9, 0.3, side * -0.8, "ZYX");
-    return knuckles.concat(finger(thumb, 2, 0.022));
+    return solid(
+      [ellipsoid(0.046, 0.041, 0.02, 12).translate(0.052, 0, 0.004), WHITE],
+      [ellipsoid(0.036, 0.033, 0.013, 8).translate(0.055, 0, -0.007), GREY],
+      [ellipsoid(0.024, 0.023, 0.021, 8).translate(0.006, 0, 0), GREY],
+      ...finger(thumb, 2, 0.022, curl),
+      ...[[0.082, -0.027], [0.087, -0.008], [0.084, 0.011], [0.075, 0.029]].flatMap(([x, y]) => {
+        const root = frame(wrist, x, side * y, 0.004);
+        root.rotation.z = side * y * 3;
+        return finger(root, 3, 0.018, curl);
+      }),
+    );
   }
 
   function arm(torso, side) {
@@ -116,7 +122,7 @@
     const elbow = frame(shoulder, 0.1812, side * 0.015, 0.00013);
     elbow.add(solid([limb([[0.012, 0.018], [0.026, 0.036], [0.065, 0.039], [0.115, 0.031], [0.143, 0.025], [0.146, 0.012]]), WHITE]));
     const wrist = frame(elbow, 0.15);
-    return { shoulder, elbow, wrist, knuckles: hand(wrist, side), centre: frame(wrist, 0.0695, 0, -0.0303) };
+    return { side, shoulder, elbow, wrist, hands: [] };
   }
 
   class Pepper {
@@ -133,13 +139,13 @@
       // NAOqi measures the hip from the torso, so the torso turns the other way.
       this.hip.rotation.x = -angles.HipRoll;
       this.head.rotation.set(0, angles.HeadPitch, angles.HeadYaw, "ZYX");
-      for (const [side, { shoulder, elbow, wrist, knuckles }] of Object.entries(this.arms)) {
-        shoulder.rotation.set(0, angles[side + "ShoulderPitch"], angles[side + "ShoulderRoll"], "YZX");
-        elbow.rotation.set(angles[side + "ElbowYaw"], -0.157079, angles[side + "ElbowRoll"], "YXZ");
-        wrist.rotation.x = angles[side + "WristYaw"];
-        for (const knuckle of knuckles) {
-          knuckle.rotation.y = FINGER_CURL_RAD - FINGER_TRAVEL_RAD * angles[side + "Hand"];
-        }
+      for (const [name, { side, shoulder, elbow, wrist, hands }] of Object.entries(this.arms)) {
+        shoulder.rotation.set(0, angles[name + "ShoulderPitch"], angles[name + "ShoulderRoll"], "YZX");
+        elbow.rotation.set(angles[name + "ElbowYaw"], -0.157079, angles[name + "ElbowRoll"], "YXZ");
+        wrist.rotation.x = angles[name + "WristYaw"];
+        // A mesh for each degree of opening draws much faster than one for each of 14 bones.
+        const step = Math.round(HAND_STEPS * Math.max(0, Math.min(1, angles[name + "Hand"])));
+        wrist.clear().add((hands[step] ??= hand(side, step / HAND_STEPS)));
       }
     }
   }
