@@ -86,8 +86,8 @@ def test_audio_faults(pepper, listen):
     assert first[2] == second[2] and first[3].max() == 32767
 
     pepper.set_audio_faults(burst=5)
-    stamps_s = [buffer[2][0] + buffer[2][1] / 1e6 for buffer in next_buffers(received, 1)]
-    assert time.time() - stamps_s[0] > 0.1
+    since_s = time.monotonic()
+    wait_until(lambda: (np.diff([buffer.time_s for buffer in pepper.buffers(since_s)]) > 4 * 0.085).any())
 
     pepper.set_audio_faults(stopped=True)
     stopped_s = time.time()
@@ -137,7 +137,10 @@ def test_without_espeak_the_voice_is_borrowed_from_the_sample(monkeypatch):
 def test_parec_gives_the_virtual_loudspeakers_and_not_the_room(pepper, cospeech, sample_speech):
     pepper.play_audio(sample_speech, loop=True)
     cospeech.start({"source": "loudspeaker"})
-    wait_until(lambda: cospeech.status()["reason_code"] in ("silence", "muted"))
-    assert cospeech.status()["level_dbfs"] < -90
-    pepper.service("ALTextToSpeech").say("Another app is talking. " * 20, _async=True)
+    speech = pepper.service("ALTextToSpeech")
+    speech.say("Another app is talking. " * 20, _async=True)
     wait_until(lambda: cospeech.status()["speaking"])
+    speech.stopAll()
+    wait_until(
+        lambda: (status := cospeech.status())["level_dbfs"] < -90 and status["reason_code"] != "no_audio"
+    )

@@ -3,11 +3,13 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from cospeech_host.virtual_pepper import wait_until
 from cospeech_host.virtual_pepper.hardware import joint_table
 from cospeech_host.virtual_pepper.hardware.body import Body
 from cospeech_host.virtual_pepper.hardware.curves import sample_curve
+from cospeech_host.virtual_pepper.hardware.frames import position_6d
 from cospeech_host.virtual_pepper.journal import Journal
 
 
@@ -115,3 +117,13 @@ def test_obstacles_and_heat_hold_the_arms_back(pepper):
     assert motion.getStiffnesses(["RHand", "LHand"]) == [0, 1]
     pepper.heat("KneePitch", 2)
     assert not motion.wakeUp() and not motion.robotIsWakeUp()
+
+
+def test_the_head_is_where_the_urdf_puts_it(need, shared_data):
+    urdf = need.module("yourdfpy").URDF.load(shared_data / "open" / "pepper.urdf", load_meshes=False)
+    angles = {"KneePitch": 0.2, "HipPitch": -0.5, "HipRoll": 0.3, "HeadYaw": 0.7, "HeadPitch": -0.2}
+    urdf.update_cfg(angles)
+    from_knee = urdf.get_transform("Head", "Tibia")
+    x, y, z, *turns = position_6d("Head", angles, in_torso=False)
+    assert [x, y, z - 0.334] == pytest.approx(from_knee[:3, 3], abs=1e-3)
+    assert Rotation.from_euler("xyz", turns).as_matrix() == pytest.approx(from_knee[:3, :3], abs=1e-3)

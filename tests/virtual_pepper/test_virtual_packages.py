@@ -137,5 +137,15 @@ def test_one_box_runs_with_parameters(pepper, tmp_path):
         pepper.run_box(xar, "Note", input_name="onStrat").wait()
 
 
+def test_a_dialog_box_listens_until_its_topic_fires_an_output(pepper, tmp_path):
+    (tmp_path / "chat.dlg").write_text("multilanguage: chat\n  enu:chat_enu.top\n")
+    (tmp_path / "chat_enu.top").write_text("topic: ~chat()\nlanguage: enu\nu:(goodbye) $onStopped=1")
+    (tmp_path / "behavior.xar").write_text(f'<Box name="Chat"><dialogFile>chat.dlg</dialogFile>{PORTS}</Box>')
+    run = pepper.run_box(tmp_path / "behavior.xar")
+    wait_until(lambda: pepper.speak("goodbye"))
+    assert run.wait() == [("onStopped", "1")]
+    assert pepper.service("ALDialog").getAllLoadedTopics() == []
+
+
 def test_a_service_on_the_robot_can_be_called_from_the_host(pepper, cospeech):
     assert cospeech.status()["state"] == "stopped"

@@ -12,7 +12,7 @@ _MODEL_HELP = "A shipped model's name, or a model folder."
         "out": "The preview to write: .html, .mp4 or .gif.",
     }
 )
-def demo(_: Context, audio: str = "", model: str = "default", out: str = "demo.html") -> None:
+def demo(_: Context, audio: str = "", model: str = "default", out: str = "out/demo.html") -> None:
     """Play speech to a virtual Pepper running the real app, and write a preview of what it did."""
     from cospeech_host.demo import run_demo
 

@@ -113,7 +113,7 @@ class VirtualPepper(Controls):
         self.url = server.stdout.readline().strip()
         if not self.url:
             cause = log_path.read_text(errors="replace").strip().rpartition("\n")[2]
-            raise CospeechError(f"the virtual Pepper did not start: {cause}")
+            raise CospeechError(f"the virtual Pepper did not start: {cause.partition(' [system:')[0]}")
         self.port = int(self.url.rpartition(":")[2])
 
     def _connect(self) -> bool:

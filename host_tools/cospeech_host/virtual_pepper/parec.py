@@ -1,4 +1,7 @@
-"""Stands in for PulseAudio's `parec`, so that programs tap the virtual loudspeakers, not this computer's."""
+"""Stands in for PulseAudio's `parec`, so that programs tap the virtual loudspeakers, not this computer's.
+
+It is run by its path and imports nothing of ours: the real one starts at once, and callers expect that.
+"""
 
 import base64
 import os
@@ -7,8 +10,7 @@ import time
 
 import qi
 
-from cospeech_host.virtual_pepper.hardware.room import RATE_HZ
-
+RATE_HZ = 16000
 BLOCK_S = 0.02
 _NEEDED = ("--format=s16le", f"--rate={RATE_HZ}", "--channels=1")
 
@@ -23,8 +25,10 @@ def main(arguments: list[str]) -> None:
         pepper, from_s = session.service("VirtualPepper"), time.monotonic()
         while True:
             time.sleep(max(0.0, from_s + BLOCK_S - time.monotonic()))
-            os.write(1, base64.b64decode(pepper.loudspeakerPcm(from_s, round(BLOCK_S * RATE_HZ))))
-            from_s += BLOCK_S
+            count = int((time.monotonic() - from_s) * RATE_HZ)  # all that is due, so that lag cannot grow
+            sys.stdout.buffer.write(base64.b64decode(pepper.loudspeakerPcm(from_s, count)))
+            sys.stdout.buffer.flush()
+            from_s += count / RATE_HZ
     except (RuntimeError, BrokenPipeError) as error:
         print(f"Connection terminated: {error}", file=sys.stderr, flush=True)
         os._exit(1)

@@ -23,7 +23,8 @@ def with_virtual_sound(extra: Mapping[str, str], home: Path) -> dict[str, str]:
         return dict(extra)
     parec = home / "virtual-bin" / "parec"
     parec.parent.mkdir(exist_ok=True)
-    parec.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m {__package__}.parec "$@"\n')
+    command = shlex.join([sys.executable, str(Path(__file__).with_name("parec.py"))])
+    parec.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
     parec.chmod(0o755)
     return {"PATH": os.pathsep.join([str(parec.parent), *os.get_exec_path()]), **extra}
 

@@ -70,6 +70,7 @@ class VirtualPepper(Service):
         if not set(arms) <= {"LArm", "RArm"}:
             raise ValueError("obstacles stand beside LArm or RArm")
         self.naoqi.motion.obstacles = set(arms)
+        self.naoqi.motion.tick()
 
     @api
     def setLifeState(self, state: str) -> None:
