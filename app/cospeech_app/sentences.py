@@ -22,6 +22,7 @@ _INSTRUCTION = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _VOICE_TAG = re.compile(r"\\(\w+)(?:=[^\\]{0,200})?\\")
+_SOUNDING_TAG = re.compile(r"\\(?:pau|audio)=", re.IGNORECASE)
 _LASTING_VOICE_TAGS = ("readmode", "rspd", "spell", "style", "tn", "vct", "vol")
 _SENTENCE_END = re.compile("[.!?…][\"'”’»)]* |[。！？][」』）]*")
 _BREATH = re.compile("[,;:] |[、，；]")
@@ -49,7 +50,7 @@ def split_sentences(text):
 
 def _has_sound(piece):
     # type: (str) -> bool
-    return "\\pau=" in piece.lower() or bool(_VOICE_TAG.sub("", piece).strip(" .,!?…"))
+    return bool(_SOUNDING_TAG.search(piece) or _VOICE_TAG.sub("", piece).strip(" .,!?…"))
 
 
 def _cut(text):

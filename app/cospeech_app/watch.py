@@ -14,10 +14,11 @@ if MYPY:
     from cospeech_app.reasons import Reason
 
 _HEAD_SENSORS = ("FrontTactilTouched", "MiddleTactilTouched", "RearTactilTouched")
+_PUSH_EVENTS = ("ALMotion/RobotPushed", "ALMotion/Safety/PushRecovery", "ALMotion/RobotIsFalling")
 _LOADED_JOINTS = JOINTS + ("HipPitch", "KneePitch")
 _LOADED_PARTS = _LOADED_JOINTS + ("Head", "LArm", "RArm", "Leg")
 _TEMPERATURE_KEYS = ["Device/SubDeviceList/%s/Temperature/Sensor/Status" % name for name in _LOADED_JOINTS]
-_PUSH_RECOVERY_S = 2.0
+_PUSH_RECOVERY_S = 3.0  # As long as Autonomous Life waits.
 _OBSTACLE_SHOWN_S = 2.0
 
 
@@ -61,10 +62,12 @@ class Watch(object):
         for sensor in _HEAD_SENSORS:
             on_event(sensor, touched)
         on_event("robotIsWakeUp", woke)
+        # Going to rest takes seconds, and this marks their start.
+        on_event("ALMotion/Stiffness/restStarted", lambda _: on_hazard(reasons.RESTING))
         on_event("AutonomousLife/State", life_changed)
         on_event("AutonomousLife/FocusedActivity", life_changed)
-        on_event("ALMotion/RobotPushed", pushed)
-        on_event("ALMotion/Safety/PushRecovery", pushed)
+        for event in _PUSH_EVENTS:
+            on_event(event, pushed)
         on_event("HotDeviceDetected", heated)
         on_event("TemperatureStatusChanged", lambda worst: heated(worst[1] if worst and worst[0] else ()))
         on_event("ALMotion/Safety/ChainVelocityClipped", self._note_obstacle)

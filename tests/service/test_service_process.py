@@ -1,5 +1,7 @@
 """The process: booting, being ended or killed, and a wall clock that jumps."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from cospeech.joints import REST_RAD
@@ -60,6 +62,17 @@ def test_it_waits_for_services_that_appear_late(make_rig):
     rig.talk()
     rig.wait_for_lift()
     wait_until(lambda: rig.abilities()["awareness_paused"])
+
+
+def test_it_waits_for_a_naoqi_that_is_not_yet_listening(make_rig):
+    rig = make_rig()
+    with ThreadPoolExecutor() as background:
+        restart = background.submit(rig.pepper.restart_naoqi, 1.5)
+        wait_until(lambda: not rig.pepper.session.isConnected() or restart.done())
+        rig.launch(wait=False)
+        restart.result()
+    rig.service = rig.pepper.service("CoSpeech")
+    rig.gesture()
 
 
 def test_when_naoqi_restarts_it_exits_and_the_installed_package_takes_over(make_rig):
