@@ -40,13 +40,13 @@ def preview_files(
     options = {name: value for name, value in options.items() if value is not None}
     models = [find_model(name) for name in model_names or ([] if motion_paths else ["default"])]
     labels = _labels([*motion_paths, *models], labels)
+    motions = [read_motion(path) for path in motion_paths]
     audio_path = audio_path or (_audio_beside(motion_paths[0]) if motion_paths else SAMPLE_SPEECH)
     if models and not audio_path:
         raise CospeechError("--model needs speech to gesture to: give --audio")
     if audio_path and out.exists() and audio_path.exists() and out.samefile(audio_path):
         raise CospeechError(f"{out}: the preview would overwrite its own input")
 
-    motions = [read_motion(path) for path in motion_paths]
     audio = read_audio(audio_path) if audio_path else None
     for model in models:
         from cospeech_host.synth import synthesise
