@@ -148,7 +148,9 @@ class Settings(object):
         if not isinstance(stored, dict):
             raise CospeechError("it does not hold a JSON object")
         if stored.pop("format_version", FORMAT_VERSION) != FORMAT_VERSION:
-            raise CospeechError("this release reads only format_version %d" % FORMAT_VERSION)
+            raise CospeechError(
+                "its format_version is not the number %d, which this release reads" % FORMAT_VERSION
+            )
         return stored
 
     def _save(self):
