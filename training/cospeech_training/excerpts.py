@@ -12,6 +12,7 @@ from cospeech.hearing import ROW_SHAPES, hear
 from cospeech.joints import JOINTS, to_unit
 from cospeech_training.corpus import CorpusError, Take
 
+FRAMES_PER_S = SAMPLE_RATE_HZ // HOP_SAMPLES
 MAX_LENGTH_GAP_S = 2.0
 # Folds and searches come back to the same takes. Long takes are not kept, which bounds the memory.
 CACHED_TAKES, LARGEST_CACHED_BYTES = 48, 12 << 20
@@ -62,7 +63,7 @@ def _duration_s(take: Take, stamp: tuple[int, ...]) -> float:
 
 
 def _times_s(rows: int, features: str) -> np.ndarray:
-    return np.arange(rows) * (ROW_SHAPES[features][1] * HOP_SAMPLES) / SAMPLE_RATE_HZ
+    return np.arange(rows) * ROW_SHAPES[features][1] / FRAMES_PER_S
 
 
 def _frames(take: Take, features: str, stamp: tuple[int, ...]) -> Frames:
@@ -72,6 +73,8 @@ def _frames(take: Take, features: str, stamp: tuple[int, ...]) -> Frames:
         raise CorpusError(f"{take.motion_path}: {motion_s:.1f} s of motion for {audio_s:.1f} s of audio")
     if not samples.any():
         raise CorpusError(f"{take.audio_path}: the audio is silent")
+    if np.isnan(motion.angles).all():
+        raise CorpusError(f"{take.motion_path}: it has no known angle")
     rows, speaking = hear(samples, features)
     times_s = _times_s(len(rows), features)
     poses = to_unit(motion.at(times_s), JOINTS).clip(0, 1)

@@ -56,21 +56,23 @@ def init_lstm(rng: np.random.Generator, name: str, inputs: int, units: int) -> d
 
 def lstm(params: Weights, name: str, x: jax.Array) -> jax.Array:
     """(batch, steps, inputs) -> (batch, steps, units), from a state of zero."""
-    weights, inputs = params[f"{name}.weights"], x.shape[-1]
-    # Time first and batch last: each gate of a step is then one unbroken block of memory.
-    driven = jnp.einsum("bti,ig->tgb", x, weights[:inputs]) + params[f"{name}.bias"][:, None]
-    recurrent = weights[inputs:].T
+    units = len(params[f"{name}.bias"]) // 4
+    # sigmoid(x) = (1 + tanh(x / 2)) / 2, so a single tanh serves the gates and the candidate.
+    halving = np.repeat([0.5, 0.5, 0.5, 1.0], units)[:, None]
+    weights, bias = params[f"{name}.weights"].T * halving, params[f"{name}.bias"][:, None] * halving
 
-    def step(state: tuple[jax.Array, jax.Array], drive: jax.Array) -> tuple[Any, jax.Array]:
+    def step(state: tuple[jax.Array, jax.Array], inputs: jax.Array) -> tuple[Any, jax.Array]:
         hidden, cell = state
-        admit, keep, emit, candidate = jnp.split(drive + recurrent @ hidden, 4)
-        cell = jax.nn.sigmoid(keep) * cell + jax.nn.sigmoid(admit) * jnp.tanh(candidate)
-        cell = jnp.clip(cell, -CELL_LIMIT, CELL_LIMIT)
-        hidden = jax.nn.sigmoid(emit) * jnp.tanh(cell)
+        *gates, candidate = jnp.split(jnp.tanh(weights @ jnp.concatenate([inputs, hidden]) + bias), 4)
+        admit, keep, emit = (0.5 + 0.5 * gate for gate in gates)
+        cell = jnp.clip(keep * cell + admit * candidate, -CELL_LIMIT, CELL_LIMIT)
+        hidden = emit * jnp.tanh(cell)
         return (hidden, cell), hidden
 
-    zeros = jnp.zeros((recurrent.shape[1], len(x)))
-    return jax.lax.scan(step, (zeros, zeros), driven)[1].transpose(2, 0, 1)
+    # With the batch last, each gate is one block of memory. Redoing a step for its gradient is
+    # quicker than storing all that it computed.
+    zeros, redone = jnp.zeros((units, len(x))), jax.checkpoint(step, prevent_cse=False)
+    return jax.lax.scan(redone, (zeros, zeros), x.transpose(1, 2, 0))[1].transpose(2, 0, 1)
 
 
 def lstm_node(graph: Graph, params: Weights, name: str, x: Node) -> Node:

@@ -12,14 +12,13 @@ from cospeech.errors import CospeechError
 from cospeech.hearing import ROW_SHAPES
 from cospeech_host.paths import find_model
 from cospeech_training.corpus import CorpusInfo, open_corpus, read_info
-from cospeech_training.excerpts import Excerpt, file_stamp
+from cospeech_training.excerpts import FRAMES_PER_S, Excerpt, file_stamp
 from cospeech_training.export import check_replaceable, degrees_per_unit, export_network, write_model
 from cospeech_training.recipes import DEFAULT_RECIPE, load_recipe, make_options
 from cospeech_training.recipes.job import Job, Parent, Trained
 from cospeech_training.splits import split_corpus
 
 PAPER_KALMAN = {"q": 0.5, "r": 0.01}
-FRAMES_PER_S = 100
 
 
 def train(
@@ -39,15 +38,14 @@ def train(
     """
     out_dir = Path(out_dir).resolve()
     check_replaceable(out_dir)
-    if not 0 <= seed < 2**31:
-        raise CospeechError(f"the seed must be a whole number from 0 to {2**31 - 1}")
     parent = Parent.read(find_model(fine_tune)) if fine_tune else None
     recipe = recipe or (str(parent.card.get("recipe")) if parent else DEFAULT_RECIPE)
     chosen = choose_options(recipe, options or {}, parent)
+    job = Job([], [], chosen, seed, parent, progress=progress, for_robot=True)
     split = split_corpus(open_corpus(corpus_dir), subjects, validate_on, seed)
-    job = Job(split.training, split.validation, chosen, seed, parent, progress=progress)
+    job = replace(job, training=split.training, validation=split.validation)
     resume_dir = out_dir.with_name(f".{out_dir.name}.resume")
-    checkpoints = resume_dir / _fingerprint(recipe, job)
+    checkpoints = resume_dir / fingerprint(recipe, job)
     if progress and checkpoints.exists():
         print("Going on from where this run was interrupted.")
     trained = load_recipe(recipe).fit(replace(job, checkpoints=checkpoints))
@@ -134,7 +132,7 @@ def _subjects(excerpts: Sequence[Excerpt]) -> list[str]:
     return sorted({excerpt.take.subject for excerpt in excerpts})
 
 
-def _fingerprint(recipe: str, job: Job) -> str:
+def fingerprint(recipe: str, job: Job) -> str:
     """Differs whenever the result would, so that a checkpoint never resumes another run."""
     parts = [
         [(str(e), e.start_s, e.stop_s, file_stamp(e.take)) for e in p] for p in (job.training, job.validation)

@@ -65,12 +65,7 @@ def check_export(
     turns any rounding into a different, equally good, motion.
     """
     network = read_network(data)
-    cpu_ms_per_s = estimate_cpu_ms_per_s(network, steps_per_s)
-    if cpu_ms_per_s > CPU_BUDGET_MS_PER_S:
-        raise ExportError(
-            f"the network would take {cpu_ms_per_s:.1f} ms of CPU per second, and the robot's budget is "
-            f"{CPU_BUDGET_MS_PER_S:g}: use fewer layers or units"
-        )
+    cpu_ms_per_s = check_cpu_budget(network, steps_per_s)
     error_deg = _error_deg(network, graph, runs, degrees, stepwise)
     if not error_deg <= MAX_ERROR_DEG:
         raise ExportError(
@@ -86,11 +81,25 @@ def check_export(
     }
 
 
-def estimate_cpu_ms_per_s(network: Network, steps_per_s: float) -> float:
+def check_cpu_budget(network: Network, steps_per_s: float) -> float:
+    """Returns the estimate in ms per second of audio, or raises ExportError."""
     steps = math.ceil(BUFFER_S * steps_per_s)
     calls = Runner(network, np.int32).count_calls(steps) / steps
     weights = sum(kernel.weight_count for kernel in network.kernels)
-    return steps_per_s * (calls * CALL_COST_MS + weights * WEIGHT_COST_MS)
+    cpu_ms_per_s = steps_per_s * (calls * CALL_COST_MS + weights * WEIGHT_COST_MS)
+    if cpu_ms_per_s > CPU_BUDGET_MS_PER_S:
+        raise ExportError(
+            f"the network would take {cpu_ms_per_s:.1f} ms of CPU per second, and the robot's budget is "
+            f"{CPU_BUDGET_MS_PER_S:g}: use fewer layers or units"
+        )
+    return cpu_ms_per_s
+
+
+def check_untrained(graph: Graph, steps_per_s: float) -> None:
+    """Refuses a graph that is over the budget, before any time goes into training it."""
+    rng = np.random.default_rng(0)
+    run = {name: rng.normal(size=(16, node.size)) for name, node in graph.inputs.items()}
+    check_cpu_budget(read_network(quantise(graph, [run])), steps_per_s)
 
 
 def _error_deg(

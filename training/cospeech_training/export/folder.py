@@ -80,4 +80,5 @@ def _rows(fields: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, st
 
 def _plain(value: object) -> str:
     """Names and credits come from users' files, and must stay text in Markdown."""
-    return "".join(f"\\{c}" if c in "\\`*[]<>|" else c for c in " ".join(str(value).split()))
+    text = f"{value:.4g}" if isinstance(value, float) else " ".join(str(value).split())
+    return "".join(f"\\{c}" if c in "\\`*[]<>|" else c for c in text)

@@ -72,7 +72,7 @@ class _Compiler:
         source, inputs = node.sources[0], self._seen[node.sources[0]]
         input_scale, output_scale = self._grids[source].scale, self._grids[node].scale
         # The floors keep the bias of an all but dead unit in range, and its multiplier above zero.
-        floor = np.maximum(np.abs(node.bias) / 2**30, output_scale / 2**24) / input_scale
+        floor = np.maximum(np.abs(node.bias) / 2 ** (self._bits + 14), output_scale / 2**24) / input_scale
         scales = np.maximum(np.abs(node.weights).max(axis=0) / 127, floor).astype(np.float32).astype(float)
         weights = round_weights(node.weights, scales, inputs)
         bias = node.bias + inputs.mean(axis=0) @ (node.weights - weights * scales)

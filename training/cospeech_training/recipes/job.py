@@ -9,7 +9,7 @@ import numpy as np
 from joblib import Parallel, cpu_count, delayed
 from tqdm import tqdm
 
-from cospeech.errors import ModelError
+from cospeech.errors import CospeechError, ModelError
 from cospeech.model import load_model
 from cospeech_training.excerpts import Excerpt, Frames
 from cospeech_training.export import Graph, Signals, read_weights
@@ -41,6 +41,11 @@ class Job:
     parent: Parent | None = None
     checkpoints: Path | None = None
     progress: bool = False
+    for_robot: bool = False  # If so, a recipe should refuse at once what could never be exported.
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.seed < 2**31:
+            raise CospeechError(f"the seed must be a whole number from 0 to {2**31 - 1}")
 
     def frames(self, excerpts: Sequence[Excerpt], features: str) -> Iterator[Frames]:
         """The frames of each excerpt, in order. A large corpus is read by several processes."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import ClassVar
 
 import jax
@@ -12,8 +13,9 @@ from cospeech.errors import CospeechError
 from cospeech.features import FEATURE_SIZES
 from cospeech.joints import PAPER_JOINTS, columns
 from cospeech_training import trainer
-from cospeech_training.excerpts import Excerpt
+from cospeech_training.excerpts import FRAMES_PER_S, Excerpt
 from cospeech_training.export import Graph, Node, Signals
+from cospeech_training.export.checks import check_untrained
 from cospeech_training.layers import Weights, dense, dense_node, dropout_mask, init_dense
 from cospeech_training.recipes import check_ranges
 from cospeech_training.recipes.job import Job, Trained
@@ -67,7 +69,8 @@ class PaperNetwork:
 
     def init(self, seed: int, inputs: int, mean_pose: np.ndarray) -> dict[str, np.ndarray]:
         """The output starts near the mean pose, which a few units would otherwise be spent on."""
-        rng, params = np.random.default_rng(seed), {}
+        rng = np.random.default_rng(seed)
+        params: dict[str, np.ndarray] = {}
         for layer in range(self.layers):
             params |= self.init_hidden(rng, f"hidden{layer}", self.units if layer else inputs)
         bias = logit(mean_pose.clip(0.02, 0.98))
@@ -98,23 +101,21 @@ class PaperNetwork:
 
 def fit_network(job: Job, network: PaperNetwork, window_frames: int = 1, stride: int = 1) -> Trained:
     options: PaperOptions = job.options
-    names = job.parent.card["joints"] if job.parent else PAPER_JOINTS
-    training, validation = (
-        Windows(
-            _runs(job, part, names), window_frames, ["pose"], stride, MOST_FRAMES_AN_EPOCH // window_frames
-        )
-        for part in (job.training, job.validation)
-    )
-    mean_pose = np.array([_known_mean(column) for column in training.arrays["pose"].T])
-    if not job.parent:  # A joint that was never seen is left out of the model, and so stays at rest.
-        seen = np.isfinite(mean_pose)
-        names, mean_pose = (
-            [name for name, is_seen in zip(names, seen, strict=True) if is_seen],
-            mean_pose[seen],
-        )
-        for windows in (training, validation) if not seen.all() else ():
-            windows.arrays["pose"] = windows.arrays["pose"].compress(seen, axis=1)
     inputs = FEATURE_SIZES[options.features]
+    names = job.parent.card["joints"] if job.parent else PAPER_JOINTS
+    if job.for_robot:
+        check_untrained(
+            network.graph(network.init(0, inputs, np.full(len(names), 0.5)), inputs), FRAMES_PER_S
+        )
+    most = MOST_FRAMES_AN_EPOCH // window_frames
+    training = Windows(_runs(job, job.training, names), window_frames, ["pose"], stride, most)
+    validation = Windows(_runs(job, job.validation, names), window_frames, ["pose"], stride, most)
+    mean_pose = np.array([_known_mean(column) for column in training.arrays["pose"].T])
+    seen = np.isfinite(mean_pose)
+    if not job.parent and not seen.all():  # A joint never seen is left out of the model, and so rests.
+        names, mean_pose = list(compress(names, seen)), mean_pose[seen]
+        for windows in (training, validation):
+            windows.arrays["pose"] = windows.arrays["pose"].compress(seen, axis=1)
     settings = job.settings(
         epochs=options.epochs,
         patience=options.patience,

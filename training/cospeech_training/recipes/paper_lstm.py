@@ -12,6 +12,7 @@ from cospeech_training.recipes.job import Job, Trained
 from cospeech_training.recipes.paper import PaperNetwork, PaperOptions, fit_network
 
 ARCHITECTURE = ("features", "layers", "units")
+MOST_FRAMES_A_BATCH = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Options(PaperOptions):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_ranges(self, sequence_frames=(2, 3000), stride=(1, 3000))
+        check_ranges(self, batch_size=(1, MOST_FRAMES_A_BATCH // self.sequence_frames))
 
 
 class Lstm(PaperNetwork):

@@ -1,13 +1,15 @@
 """How long `train` takes on two minutes of one person, and its loop beside Keras's `fit`."""
 
-import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict
+from importlib.util import find_spec
+from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
 import jax
 import numpy as np
@@ -15,6 +17,7 @@ import numpy as np
 from cospeech.joints import PAPER_JOINTS, columns
 from cospeech_host.bench.result import Result
 from cospeech_host.bench.suites._training_corpus import write_sample_take
+from cospeech_host.bench.suites._training_keras import time_keras
 from cospeech_training import trainer
 from cospeech_training.excerpts import Excerpt
 from cospeech_training.recipes import RECIPES, paper_lstm, paper_mlp
@@ -54,9 +57,6 @@ def _race(
     epochs: int,
 ) -> Iterator[Result]:
     """The same layers, windows, batch, epochs and validation. Both sides' times include compiling."""
-    os.environ.setdefault("KERAS_BACKEND", "jax")
-    import keras
-
     parts = [{name: rows[part] for name, rows in run.items()} for part in (np.s_[:10_200], np.s_[10_200:])]
     training, validation = (Windows([part], length, ["pose"], stride) for part in parts)
     settings = trainer.Settings(epochs, epochs, options.batch_size, options.learning_rate)
@@ -64,15 +64,15 @@ def _race(
     began = time.perf_counter()
     trainer.fit(network, network.init(0, 26, np.full(11, 0.5)), training, validation, settings)
     ours_s = time.perf_counter() - began
-    (x, y), held_out = (tuple(_cut(rows, length, stride) for rows in part.values()) for part in parts)
-    model = _keras_model(keras, options, length)
-    began = time.perf_counter()
-    model.fit(x, y, options.batch_size, epochs, verbose=0, validation_data=held_out)
-    keras_s = time.perf_counter() - began
-    name = type(network).__name__.upper()
-    yield Result(f"{name}, {epochs} epochs: Keras fit on {keras.backend.backend()}", keras_s, "s")
-    yield Result(f"{name}, {epochs} epochs: cospeech", ours_s, "s")
-    yield Result("  faster than Keras", keras_s / ours_s, "x", at_least=2)
+    name = f"{type(network).__name__.upper()}, {epochs} epochs"
+    yield Result(f"{name}: cospeech", ours_s, "s")
+    cut = [tuple(_cut(rows, length, stride) for rows in part.values()) for part in parts]
+    # TensorFlow is Keras's default, and the paper's. A process can use only one backend.
+    for backend in filter(find_spec, ("tensorflow", "jax")):
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            keras_s = process.submit(time_keras, backend, asdict(options), epochs, *cut).result()
+        yield Result(f"{name}: Keras fit on {backend}", keras_s, "s")
+        yield Result("  cospeech is faster by", keras_s / ours_s, "x", at_least=2)
 
 
 def _cut(rows: np.ndarray, length: int, stride: int) -> np.ndarray:
@@ -80,16 +80,3 @@ def _cut(rows: np.ndarray, length: int, stride: int) -> np.ndarray:
         [rows[at : at + length] for at in range(0, len(rows) - length + 1, stride)], np.float32
     )
     return windows[:, 0] if length == 1 else windows
-
-
-def _keras_model(keras: Any, options: PaperOptions, length: int) -> Any:
-    model = keras.Sequential([keras.Input((26,) if length == 1 else (length, 26))])
-    for _ in range(options.layers):
-        if length == 1:
-            model.add(keras.layers.Dense(options.units, "relu"))
-        else:
-            model.add(keras.layers.LSTM(options.units, return_sequences=True))
-        model.add(keras.layers.Dropout(options.dropout))
-    model.add(keras.layers.Dense(11, "sigmoid"))
-    model.compile(keras.optimizers.Adam(options.learning_rate), "mse")
-    return model
