@@ -28,7 +28,8 @@ def add_head_and_hip(
         back_to_rest = (spell.retract_s, spell.retract_s + RETRACTION_S, 0.0)
         nods += [*_nods(spell, rng), back_to_rest]
         turns += [*_turns(spell, sides, rng), back_to_rest]
-        sways += [*_sways(spell, sides, rng), back_to_rest]
+        # Upright first, so that the hip is out of the way when the hands come down.
+        sways += [*_sways(spell, sides, rng), (spell.retract_s - 0.4, spell.retract_s + 0.6, 0.0)]
     for joint, moves in ((HEAD_PITCH, nods), (HEAD_YAW, turns), (HIP_ROLL, sways)):
         table, column = np.reshape(moves, (-1, 3)), slice(joint, joint + 1)
         poses[:, column] = render(table[:, :2], REST_RAD[joint] + table[:, 2:], column, len(poses))
@@ -67,7 +68,7 @@ def _turns(spell: Spell, sides: dict[float, int], rng: np.random.Generator) -> l
 def _sways(spell: Spell, sides: dict[float, int], rng: np.random.Generator) -> list[_Move]:
     """The weight shifts with a new gesture, once the last shift is nearly over."""
     moves: list[_Move] = []
-    free_s = spell.phrases[0].start_s
+    free_s = spell.phrases[0].start_s + 0.3
     for time_s, side in sides.items():
         if free_s <= time_s < spell.retract_s:
             lean_rad = np.clip(SWAY_RAD * rng.normal(0.5 * side, 1), -WIDEST_SWAY_RAD, WIDEST_SWAY_RAD)

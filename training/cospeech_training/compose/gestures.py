@@ -17,6 +17,7 @@ ENERGY_SCATTER, ENERGY_MEMORY = 0.3, 0.8  # a speaker warms up and calms down ov
 OVERSHOOT = 0.28  # of what a large stroke has extra, the share that lies past the apex
 PLACE_PULL = 0.62  # a small gesture is made nearer to where the hand already is
 CANDIDATES, FLOW_M = 4, 0.06
+TIRING = 0.92  # each repeat makes another less likely
 SWITCH_HANDS = 0.25
 ECHO, HANG_SHARE = 0.18, 0.22  # a waiting hand follows the other a little, and may hang at the side
 PARALLEL_SHARE, PARALLEL_MIDDLE_M = 0.2, 0.05
@@ -77,6 +78,7 @@ class Speaker:
             self.sides[accent.time_s] = 1 - 2 * self._lead
         else:
             size = min(REPEAT_SIZE * force, LARGEST_SIZE)
+            gesture.repeats *= TIRING
             here = np.array([arm.posture for arm in self.arms])
             gesture.apexes = (gesture.apexes + here) / 2 + self._scatter(size * SCATTER_M)
         for side, (arm, apex, stroke) in enumerate(

@@ -22,7 +22,7 @@ HEIGHTS_M = (-0.25, -0.19, -0.08)
 FARTHEST_M = (0.315, 0.3, 0.27)  # at those heights: a raised arm is always bent
 INNERMOST_M = (0.025, -0.02, -0.04)  # and a low hand stays beside the hip, not before the crotch
 LEAST_OPENING = (0.55, 0.62, 0.78)  # half-closed hands at chest height would look like a boxer's
-CLEARANCE_M = 0.03
+CLEARANCE_M = 0.038  # of each target: the way between two, and the sway of the hip, use up about half
 _OUTWARD_STEP_M = 0.008
 _PALM_TURN_RAD = 1.35
 

@@ -81,9 +81,13 @@ def _syllables(samples: np.ndarray, level_db: np.ndarray, least_db: float) -> li
     # The clip keeps a creak or an octave error from outweighing every real accent.
     octaves = np.clip(octaves - np.median(octaves), -0.4, 0.6)
     lengths = signal.peak_widths(10 ** (level_db / 20), peaks, rel_height=0.5)[0]
-    cues = 0.6 * _standard(level_db[peaks]) + 0.25 * _standard(octaves) + 0.25 * _standard(np.log(lengths))
+    cues = (
+        0.6 * _standard(level_db[peaks], noticeable=1.0)
+        + 0.25 * _standard(octaves, noticeable=0.05)
+        + 0.25 * _standard(np.log(lengths), noticeable=0.1)
+    )
     times_s = (peaks + 0.5) / FRAME_RATE_HZ
-    return [Syllable(*pair) for pair in zip(times_s.tolist(), _standard(cues).tolist(), strict=True)]
+    return [Syllable(*pair) for pair in zip(times_s.tolist(), _standard(cues, 0.1).tolist(), strict=True)]
 
 
 def _pitch(samples: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -97,5 +101,6 @@ def _pitch(samples: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.nda
     return SAMPLE_RATE_HZ / (shortest + candidates.argmax(axis=1)), candidates.max(axis=1)
 
 
-def _standard(values: np.ndarray) -> np.ndarray:
-    return (values - values.mean()) / (values.std() + 1e-6)
+def _standard(values: np.ndarray, noticeable: float) -> np.ndarray:
+    """Standard scores, except that differences too small to hear stay small."""
+    return (values - values.mean()) / max(values.std(), noticeable)

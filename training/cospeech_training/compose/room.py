@@ -39,9 +39,9 @@ def noise_alone(length: int, rng: np.random.Generator) -> np.ndarray:
 
 def fan(length: int, rng: np.random.Generator) -> np.ndarray:
     """Rushing air and blade tones near unit RMS, with a few clicks and perhaps a change of speed."""
-    noise = np.resize(_hum(rng, tone_hz=rng.uniform(90, 700), tilt_db=rng.uniform(-7, -1)), length)
+    noise = _steady_fan(length, rng)
     if rng.random() < 0.4:
-        other = np.resize(_hum(rng, tone_hz=rng.uniform(90, 700), tilt_db=rng.uniform(-7, -1)), length)
+        other = _steady_fan(length, rng)
         since_change = np.arange(length, dtype=np.float32) - rng.uniform(0, length)
         faded = np.clip(since_change / (rng.uniform(0.3, 2) * SAMPLE_RATE_HZ), 0, 1)
         noise = np.sqrt(1 - faded) * noise + _gain(rng.uniform(-5, 3)) * np.sqrt(faded) * other
@@ -54,28 +54,35 @@ def fan(length: int, rng: np.random.Generator) -> np.ndarray:
 
 def motors(length: int, rng: np.random.Generator) -> np.ndarray:
     """Bursts of gear whine, up to unit RMS, whose pitch and level rise and fall with a joint's speed."""
-    whine = _hum(rng, tone_hz=rng.uniform(250, 1500), tilt_db=rng.uniform(-3, 3))
+    whine = _hum(
+        rng, tone_hz=rng.uniform(250, 1500), tilt_db=rng.uniform(-5, 2), tones_db=rng.uniform(15, 45)
+    )
+    places = np.arange(NOISE_LOOP, dtype=float)
     noise = np.zeros(length, np.float32)
     mean_gap_s = rng.uniform(0.2, 2.5)
     start = int(rng.exponential(mean_gap_s) * SAMPLE_RATE_HZ)
     while start < length:
         speed = np.sin(np.linspace(0, np.pi, int(rng.uniform(0.25, 1.8) * SAMPLE_RATE_HZ), dtype=np.float32))
         speed = np.minimum(rng.uniform(1, 3) * speed, 1)[: length - start]
-        playhead = rng.integers(NOISE_LOOP) + np.cumsum(rng.uniform(0.7, 1.2) * (0.6 + 0.4 * speed))
-        noise[start : start + len(speed)] = (
-            rng.uniform(0.4, 1) * speed * whine[playhead.astype(int) % NOISE_LOOP]
-        )
+        playhead = rng.integers(NOISE_LOOP // 2) + np.cumsum(rng.uniform(0.6, 1) * (0.6 + 0.4 * speed))
+        noise[start : start + len(speed)] = rng.uniform(0.4, 1) * speed * np.interp(playhead, places, whine)
         start += len(speed) + int(rng.exponential(mean_gap_s) * SAMPLE_RATE_HZ)
     return noise
 
 
-def _hum(rng: np.random.Generator, tone_hz: float, tilt_db: float) -> np.ndarray:
+def _steady_fan(length: int, rng: np.random.Generator) -> np.ndarray:
+    return np.resize(
+        _hum(rng, tone_hz=rng.uniform(90, 700), tilt_db=rng.uniform(-7, -1), tones_db=24), length
+    )
+
+
+def _hum(rng: np.random.Generator, tone_hz: float, tilt_db: float, tones_db: float) -> np.ndarray:
     """A seamless loop at unit RMS: noise tilted by so many dB an octave, with resonances and harmonics."""
     hz = fft.rfftfreq(NOISE_LOOP, 1 / SAMPLE_RATE_HZ)
     octaves = np.log2(np.maximum(hz, 60) / 60)
     shape_db = tilt_db * octaves + np.interp(octaves, np.linspace(0, 7.1, 16), rng.normal(0, 3.5, 16))
     harmonic = np.rint(hz / tone_hz).astype(int)
-    tone_db = np.r_[0, rng.uniform(0, 22, harmonic[-1]) * 0.9 ** np.arange(harmonic[-1])]
+    tone_db = np.r_[0, rng.uniform(0, tones_db, harmonic[-1]) * 0.9 ** np.arange(harmonic[-1])]
     shape_db += tone_db[harmonic] / (1 + ((hz - harmonic * tone_hz) / 6) ** 2)
     spectrum = rng.standard_normal(2 * len(hz), np.float32).view(np.complex64)
     loop = fft.irfft(spectrum * (10 ** (shape_db / 20) * (hz > 30)).astype(np.float32))

@@ -33,7 +33,7 @@ Repertoire = dict[str, Kind]
 
 def _shapes(*pairs: tuple[tuple[float, ...], tuple[float, ...]]) -> tuple[Shape, ...]:
     units = np.array([0.01, 0.01, 0.01, 1, 1, 1])
-    return tuple(Shape(ready * units, apex * units) for ready, apex in pairs)
+    return tuple(Shape(units * ready, units * apex) for ready, apex in pairs)
 
 
 # Postures (see posture.py), with the wrist in centimetres: forward, outward, up, elbow, palm, opening.
