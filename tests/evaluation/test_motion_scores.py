@@ -123,3 +123,17 @@ def test_a_jump_across_lost_tracking_is_not_motion():
     assert found["speed_mean_cm_s"] < 1e-6 and found["spread_cm"] < 1e-4
     with pytest.raises(CospeechError, match="one second"):
         score(paths[460:540])
+
+
+def test_real_speakers_score_as_they_did_under_an_independent_implementation(shared_data):
+    from cospeech_host.audio_file import read_audio
+    from cospeech_training.ingest.take import retarget_file
+
+    tallies = []
+    for path in sorted((shared_data / "research" / "paired").rglob("*.npz")):
+        (audio,) = set(path.parent.glob(path.stem + ".*")) - {path}
+        tallies.append(scores.tally(retarget_file(path)[1].wrist_paths_m(), read_audio(audio)))
+    found = scores.scores(scores.pool(tallies))
+    known = {"spread_cm": 5.3, "speed_p50_cm_s": 10, "speed_p90_cm_s": 46, "speed_p99_cm_s": 92}
+    known |= {"holds": 0.24, "tremor_per_s": 9.4, "coupling": 0.12}
+    assert {name: found[name] for name in known} == pytest.approx(known, rel=0.15)

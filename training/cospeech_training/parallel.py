@@ -29,8 +29,9 @@ def workers(jobs: int = 0, cluster: str = "", shared: Sequence[Path] = ()) -> It
             yield
         return
     with _connect(cluster) as client:
-        if not client.nthreads():
-            raise CospeechError(f"the Dask cluster at {cluster} has no workers")
+        threads = sum(client.nthreads().values())
+        if threads < 2:  # With one, joblib would quietly do the work here instead.
+            raise CospeechError(f"the Dask cluster at {cluster} needs two worker threads, and has {threads}")
         for folder in shared:
             blind = [name for name, sees in client.run(os.path.isdir, str(folder)).items() if not sees]
             if blind:

@@ -26,7 +26,7 @@ def evaluate(
     corpus: str,
     model: list[str],
     subject: list[str],
-    out: str = "evaluation.html",
+    out: str = "out/evaluation.html",
     split: str = "",
     live: bool = False,
     seed: int = 0,
@@ -69,7 +69,7 @@ def targets(
     fan: str = "",
     minutes: float = 30.0,
     seeds: int = 3,
-    out: str = "targets.html",
+    out: str = "out/targets.html",
     jobs: int = 0,
 ) -> None:
     """Check a model, live, against every target for gesturing like a person."""
@@ -108,7 +108,7 @@ def targets(
 def study(
     context: Context,
     corpus: str,
-    out: str = "study",
+    out: str = "out/study",
     big_five: str = "",
     ratings: str = "",
     folds: int = 0,

@@ -9,7 +9,7 @@ from cospeech_training.evaluation.clips import Clip, Measured
 from cospeech_training.evaluation.scores import RATE_HZ, loudness
 
 MEAN_POSE = "Mean pose"
-OWN_MEAN_POSE = "The subject's own mean pose"
+OWN_MEAN_POSE = "Own mean pose"
 OSCILLATOR = "Loudness oscillator"
 BACKWARDS = "People, played backwards"
 RETARGETED = "People, on Pepper"

@@ -1,8 +1,9 @@
 """`evaluate`: models and controls on a corpus, as a report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -38,12 +39,16 @@ def evaluate(
     with workers(jobs):
         comparison = compare(takes, folders, live, [seed])
     report.data("settings", {"takes": [f"{t.subject}/{t.name}" for t in takes], "live": live, "seed": seed})
-    report.data("models", {label: load_model(folder).card for label, folder in folders.items()})
+    cards = {label: load_model(folder).card for label, folder in folders.items()}
+    report.data("models", cards)
     report.text(
         f"{len(takes)} takes by {len(comparison.subjects)} subjects from {corpus.resolve().name}. Each "
         "model's motion is what the robot would be sent: quantised, filtered and limited, "
         + ("from past audio only, as when it listens." if live else "with the audio known ahead.")
     )
+    cautions = list(_cautions(cards, corpus, takes))
+    for caution in cautions:
+        report.text(caution)
     comparison.report_motion(report, list(folders))
     report_subjects(report, comparison, list(folders))
     report.heading("The measures of Ondras et al.")
@@ -58,7 +63,7 @@ def evaluate(
         }
         show_clip(report, clip, poses)
     report.write()
-    print(report.tables["motion"], report.tables["paper"], report.written(), sep="\n\n")
+    print(report.tables["motion"], report.tables["paper"], *cautions, report.written(), sep="\n\n")
 
 
 def label_models(names: Sequence[str]) -> dict[str, Path]:
@@ -86,11 +91,12 @@ def measure_models(
 ) -> dict[str, Measured]:
     """Each model on the clip's audio, then on mismatched audio: all is heard, but scored `from_frame`."""
     scored = clip.part(from_frame)
-    sounds = {str: clip.audio, controls.mismatched: controls.other_audio(clip.audio)}
+    other_audio = controls.other_audio(clip.audio)
+    trials = [(label, folder, clip.audio) for label, folder in models.items()]
+    trials += [(controls.mismatched(label), folder, other_audio) for label, folder in models.items()]
     return {
-        labelled(label): scored.measure(synthesise(folder, audio, live, seed)[from_frame:])
-        for labelled, audio in sounds.items()
-        for label, folder in models.items()
+        label: scored.measure(synthesise(folder, audio, live, seed)[from_frame:])
+        for label, folder, audio in trials
     }
 
 
@@ -99,6 +105,16 @@ def report_subjects(report: Report, comparison: Comparison, models: Sequence[str
     rows = {f"{name}: {label}": by_label[label][name] for name in comparison.subjects for label in by_label}
     caption = "Each subject alone. Here Hellinger and Fréchet are distances to that subject's own motion."
     report.table("subjects", caption, MOTION_COLUMNS, rows)
+
+
+def _cautions(cards: Mapping[str, Any], corpus: Path, takes: Sequence[Take]) -> Iterator[str]:
+    """Training never uses a take that is marked as test, but may have used any other."""
+    unprotected = {take.subject for take in takes if take.split != "test"}
+    for label, card in cards.items():
+        training = card.get("training", {})
+        seen = sorted(unprotected & {*training.get("subjects", ())})
+        if seen and training.get("data") == corpus.resolve().name:
+            yield f"{label} was trained on {', '.join(seen)} of this corpus, so these scores flatter it."
 
 
 def _mean_pose(take: Take) -> np.ndarray:

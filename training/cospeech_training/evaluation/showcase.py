@@ -19,7 +19,7 @@ def show_clip(report: Report, clip: Clip, poses: Mapping[str, np.ndarray]) -> No
     poses = {label: motion[: len(clip.truth)] for label, motion in poses.items()}
     paths = {label: wrist_paths(motion) for label, motion in poses.items()} | {PEOPLE: clip.wrists}
     title = f"{clip.subject}/{clip.name}"
-    caption = f"{title}: height of each wrist below its shoulder, over the loudness of the speech."
+    caption = f"{title}: height of each wrist from its shoulder, with the speech's loudness in grey."
     with report.plot(caption, size_in=(9, 0.6 + 1.1 * len(paths))) as figure:
         panels = figure.subplots(len(paths), sharex=True, sharey=True)
         level = loudness(clip.audio)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 
 _JSON_OPENING = '{\n "kind": "cospeech report"'
-_PLOT_STYLE = {
+_PLOT_STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "svg.fonttype": "none",
     "svg.hashsalt": "cospeech",

@@ -60,7 +60,7 @@ def report_latency(report: Report, models: Mapping[str, Path], speech: np.ndarra
         "Time for one 10 ms frame on this machine, with the robot's interpreter. The paper's totals are from "
         "its own machine, and include reading the microphone and sending commands. From samples to pose the "
         f"LSTM takes {ratio:.1f} times as long as the MLP (the paper: about 5). Inference, MLP against LSTM: "
-        f"{found.test}, p = {found.p:.2g}.",
+        f"{found.test}, p {'< 0.001' if found.p < 0.001 else f'= {found.p:.2g}'}.",
         _COLUMNS,
         rows,
     )

@@ -21,8 +21,7 @@ from cospeech_training.export import ExportError
 from cospeech_training.recipes import load_recipe, make_options
 from cospeech_training.recipes.job import Job, Trained
 from cospeech_training.splits import Split
-from cospeech_training.train import _fingerprint as fingerprint
-from cospeech_training.train import save_model
+from cospeech_training.train import fingerprint, save_model
 
 
 @dataclass(frozen=True)

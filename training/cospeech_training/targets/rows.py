@@ -77,9 +77,9 @@ def fan_alone(model: Path, speech: Sequence[np.ndarray], fan: np.ndarray) -> Ite
 
 
 def motor_noise(model: Path, noises: Sequence[np.ndarray]) -> Iterator[Result]:
-    heard = [sounds.looped(noise, NOISE_SAMPLES) for noise in (*noises, np.concatenate(noises))]
-    what = "Motor noise: mean wrist speed, worst of each recording and all in turn, cm/s"
-    yield Result(what, _fastest(model, heard), "", at_most=3)
+    for what, parts in {"all recordings in turn": [np.concatenate(noises)], "worst alone": noises}.items():
+        speed = _fastest(model, [sounds.looped(noise, NOISE_SAMPLES) for noise in parts])
+        yield Result(f"Motor noise, {what}: mean wrist speed, cm/s", speed, "", at_most=3)
 
 
 def long_speech(model: Path, files: Sequence[Path], minutes: float) -> Iterator[Result]:
