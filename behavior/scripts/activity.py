@@ -22,32 +22,32 @@ class MyClass(GeneratedClass):  # noqa: F821
 
     def onInput_onStart(self):
         # type: () -> None
-        self.link.run(self.interact)
+        self.link.run(self._interact)
         self.onStopped()
 
     def onInput_onStop(self):
         # type: () -> None
         self.onUnload()
 
-    def interact(self, service, cancelled):
+    def _interact(self, service, cancelled):
         # type: (Any, threading.Event) -> None
         ended = threading.Event()
-        voice = threading.Thread(target=self.listenForCommands, args=(ended,))  # A topic is slow to load.
+        voice = threading.Thread(target=self._listen_for_commands, args=(ended,))  # A topic is slow to load.
         voice.start()
         try:
             gestured = False
-            with self.optional("gestures"):  # The page then shows why not.
+            with self._optional("gestures"):  # The page then shows why not.
                 service.start()
                 gestured = True
             service.showTablet()
-            self.waitForEnd(service, cancelled, gestured)
+            self._wait_for_end(service, cancelled, gestured)
             service.stop()
             service.hideTablet()
         finally:
             ended.set()
             voice.join()
 
-    def waitForEnd(self, service, cancelled, gestured):
+    def _wait_for_end(self, service, cancelled, gestured):
         # type: (Any, threading.Event, bool) -> None
         idle_s = 0.0
         while idle_s < self.getParameter("Idle time (s)") and not cancelled.wait(self.POLL_S):
@@ -57,14 +57,14 @@ class MyClass(GeneratedClass):  # noqa: F821
             gestured = gestured or status["state"] == "running"
             idle_s = 0.0 if status["state"] == "running" else idle_s + self.POLL_S
 
-    def listenForCommands(self, ended):
+    def _listen_for_commands(self, ended):
         # type: (threading.Event) -> None
         """The robot's own dialog, which the package's topic joins, is off while an activity has the focus."""
-        with self.optional("voice commands"):
+        with self._optional("voice commands"):
             dialog = self.session().service("ALDialog")
             if self.TOPIC in dialog.getAllLoadedTopics():
                 dialog.unloadTopic(self.TOPIC)  # Left by a run that was killed.
-            dialog.loadTopicContent(self.topicText(dialog.getLanguage()))
+            dialog.loadTopicContent(self._topic_text(dialog.getLanguage()))
             try:
                 dialog.activateTopic(self.TOPIC)
                 dialog.subscribe(self.TOPIC)
@@ -74,7 +74,7 @@ class MyClass(GeneratedClass):  # noqa: F821
             finally:
                 dialog.unloadTopic(self.TOPIC)
 
-    def topicText(self, language):
+    def _topic_text(self, language):
         # type: (str) -> str
         """The package's topic under a name of its own, calling the package that this behaviour is in."""
         name = "cospeech_%s.top" % self.LANGUAGE_CODES[language]
@@ -84,7 +84,7 @@ class MyClass(GeneratedClass):  # noqa: F821
         return text.replace('"cospeech/', '"%s/' % self.packageUid()).encode("utf-8")
 
     @contextlib.contextmanager
-    def optional(self, what):
+    def _optional(self, what):
         # type: (str) -> Any
         try:
             yield

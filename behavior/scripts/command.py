@@ -16,7 +16,7 @@ class MyClass(GeneratedClass):  # noqa: F821
         # type: () -> None
         command = self.getParameter("Command")
         if command == "stop":
-            self.leaveActivity()
+            self._leave_activity()
         self.link.run(lambda service, cancelled: getattr(service, command)())
         self.onStopped()
 
@@ -24,7 +24,7 @@ class MyClass(GeneratedClass):  # noqa: F821
         # type: () -> None
         self.onUnload()
 
-    def leaveActivity(self):
+    def _leave_activity(self):
         # type: () -> None
         behaviors = self.session().service("ALBehaviorManager")
         activity = self.packageUid() + "/behavior/main"

@@ -13,14 +13,14 @@ class MyClass(GeneratedClass):  # noqa: F821
     def onInput_onStart(self):
         # type: () -> None
         if not self.link.jobs:
-            self.link.run(self.gesture)
+            self.link.run(self._gesture)
             self.onStopped()
 
     def onInput_onStop(self):
         # type: () -> None
         self.onUnload()
 
-    def gesture(self, service, cancelled):
+    def _gesture(self, service, cancelled):
         # type: (Any, threading.Event) -> None
         service.start(dict(self.link.options(), source=self.getParameter("Source")))
         while service.status()["started"]:

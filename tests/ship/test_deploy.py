@@ -118,21 +118,18 @@ def test_an_upgrade_cut_off_in_the_upload_or_the_install_leaves_the_old_version(
     assert "lobby" not in pepper.service("CoSpeech").listModels()
 
 
-@pytest.mark.parametrize(
-    ("file", "old", "new", "complaint"),
-    [
-        ("app/main.py", "main(package_root)", "sys.exit(1)", "service does not start"),
-        ("app/models/default/model.json", '"joints"', '"limbs"', '"joints" must list'),
-        ("manifest.xml", "JULIETTE", "NAO_H25", "package manager refused"),
-    ],
-)
-def test_a_broken_version_is_replaced_by_the_old_one(in_use, newer, file, old, new, complaint):
+def test_a_broken_version_is_replaced_by_the_old_one(in_use, newer):
     before = what_matters(in_use.pepper)
-    edit(newer / file, old, new)
-    with pytest.raises(CospeechError, match=f"{complaint}.*; version {__version__} is running again$"):
-        deploy(in_use.names, root=newer)
-    assert status(in_use.pepper)["version"] == __version__
-    assert what_matters(in_use.pepper) == before
+    for file, old, new, complaint in (  # Each fault shows at an earlier step than the last.
+        ("app/models/default/model.json", '"joints"', '"limbs"', '"joints" must list'),
+        ("app/main.py", "main(package_root)", "sys.exit(1)", "service does not start"),
+        ("manifest.xml", "JULIETTE", "NAO_H25", "package manager refused"),
+    ):
+        edit(newer / file, old, new)
+        with pytest.raises(CospeechError, match=f"{complaint}.*; version {__version__} is running again$"):
+            deploy(in_use.names, root=newer)
+        assert status(in_use.pepper)["version"] == __version__
+        assert what_matters(in_use.pepper) == before
 
 
 def test_a_full_disk_a_bad_checksum_and_a_second_deploy_touch_nothing(in_use, monkeypatch):
@@ -159,10 +156,12 @@ def test_a_full_disk_a_bad_checksum_and_a_second_deploy_touch_nothing(in_use, mo
     assert status(pepper)["pid"] == pid
 
 
-def test_after_a_power_cut_in_an_upgrade_the_saved_version_is_still_the_way_back(robot, pkg, newer):
-    (robot.pepper.home / WORK).mkdir(parents=True)
-    shutil.copy(pkg, robot.pepper.home / WORK / "previous.pkg")
+def test_a_failed_first_install_leaves_nothing_or_what_a_power_cut_had_left_saved(robot, pkg, newer):
     edit(newer / "app/main.py", "main(package_root)", "sys.exit(1)")
+    with pytest.raises(CospeechError, match="nothing is installed, as before"):
+        deploy(robot.names, root=newer)
+    assert not files_under(robot.pepper.apps_folder)
+    shutil.copy(pkg, robot.pepper.home / WORK / "previous.pkg")
     with pytest.raises(CospeechError, match=f"version {__version__} is running again"):
         deploy(robot.names, root=newer)
 

@@ -73,21 +73,23 @@ def test_speech_stops_when_the_laptop_goes_and_a_silent_robot_times_out(robot, p
         control.status(robot.names)
 
 
-def test_the_doctor_reports_what_the_robot_does_and_moves_only_when_allowed(robot, run, laptop):
+def test_the_doctor_reports_what_the_robot_does_and_moves_only_when_allowed(robot, run, laptop, pkg):
     pepper = robot.pepper
     pepper.remove_service("ALTabletService")
     laptop.answers = ["n"]
     report = run("doctor")
-    print(report)
     assert "may they run?" in laptop.questions[0] and not pepper.commands()
     assert re.search(r"ok +System +NAOqi 2\.5\.10\.7, Python 2\.7\.\d+ \(32-bit\), numpy 1\.8\.0", report)
     assert re.search(r"ok +Microphones +1365 samples every .*front -4[23]\.", report)
     assert re.search(r"ok +CPU +[\d.]+ ms for each", report) and re.search(r"ok +Voice +English", report)
-    assert report.endswith("the report shows problems with cospeech, Tablet, PulseAudio\n")
+    assert report.endswith("the report shows problems with cospeech, Tablet\n")
     assert not pepper.state()["audio_subscribers"] and not pepper.service("ALDialog").getAllLoadedTopics()
 
+    pepper.restore_service("ALTabletService")
+    pepper.install(pkg)
+    pepper.service("CoSpeech")
     report = run("doctor", "--move")
-    print(report)
+    assert "PROBLEM" not in report and re.search("ok +Loudspeaker", report)
     assert re.search(r"ok +setAngles +delay \d+ ms", report)
     assert re.search(r"ok +HipRoll +positive leans to the robot's left", report)
     for joint, most_rad in (("RShoulderPitch", 0.151), ("HipRoll", 0.061)):

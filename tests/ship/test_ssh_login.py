@@ -5,7 +5,9 @@ import logging
 import shlex
 import socket
 import subprocess
+import threading
 
+import paramiko
 import pytest
 
 from cospeech.errors import CospeechError
@@ -72,6 +74,33 @@ def test_a_wrong_or_missing_password(laptop, make_server, typed, complaint):
     laptop.answers = list(typed)
     with pytest.raises(CospeechError, match=complaint):
         ssh.connect(server.address)
+
+
+class PamOnly(paramiko.ServerInterface):
+    """Asks for the password as PAM does, which the test sshd cannot."""
+
+    def get_allowed_auths(self, username):
+        return "publickey,keyboard-interactive"
+
+    def check_auth_interactive(self, username, submethods):
+        return paramiko.InteractiveQuery("", "", ("Password: ", False))
+
+    def check_auth_interactive_response(self, responses):
+        return paramiko.AUTH_SUCCESSFUL if responses == ["pâté"] else paramiko.AUTH_FAILED
+
+
+def test_a_password_asked_for_by_keyboard_interactive_login(laptop):
+    def serve(listener, host_key):
+        for _ in range(3):
+            server = paramiko.Transport(listener.accept()[0])
+            server.add_server_key(host_key)
+            server.start_server(threading.Event(), PamOnly())
+
+    laptop.answers = ["y", "pâté"]
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=serve, args=(listener, paramiko.ECDSAKey.generate()), daemon=True).start()
+        with ssh.connect(f"127.0.0.1:{listener.getsockname()[1]}") as connection:
+            assert connection.transport.is_authenticated()
 
 
 def test_a_new_host_key_is_confirmed_once_and_other_entries_are_kept(laptop, robot_home, make_server):

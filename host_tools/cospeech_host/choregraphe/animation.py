@@ -105,7 +105,7 @@ def _fit_clear_of_the_body(path: np.ndarray) -> dict[str, Curve]:
 def animate(motion: Motion, tame: bool = False) -> Animation:
     """Within 1 degree of `motion`, or with `tame`, of what the safety stage makes of it."""
     if motion.times_s[-1] > MAX_MINUTES * 60:
-        raise CospeechError(f"the motion is longer than {MAX_MINUTES} minutes; export it in parts")
+        raise CospeechError(f"the motion is longer than {MAX_MINUTES} minutes; export parts that start at 0")
     path, lead_in_frames = _safe_path(motion.poses())
     animation = Animation(_fit_clear_of_the_body(path), lead_in_frames)
     too_far = np.argwhere(animation.errors_rad(motion) > MAX_ERROR_RAD)

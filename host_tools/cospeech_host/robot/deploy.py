@@ -44,8 +44,9 @@ class Release:
                 robot.receive()
                 report(f"Uploading {sum(map(len, self.files.values())) / 1e3:.0f} kB")
                 robot.send({name: _upload(content) for name, content in self.files.items()})
-                if_lost = "the robot goes back to what it had by itself"
                 previous = robot.receive()["previous"]
+                if_lost = "the robot goes back to what it had by itself"
+                robot.send("install")
                 report(f"Checksum correct; installing {version}" + (f" over {previous}" if previous else ""))
                 status = robot.receive()
                 if_lost = "either version may be running, and `invoke status` shows which"

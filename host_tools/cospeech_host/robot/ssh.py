@@ -73,7 +73,8 @@ def _is_refusal(connection: fabric.Connection, error: Exception) -> bool:
     """paramiko raises whatever the last key that it tried gave, so go by how far the handshake came."""
     transport = connection.client.get_transport()
     keys_exchanged = transport is not None and transport.initial_kex_done
-    return keys_exchanged and not isinstance(error, paramiko.BadHostKeyException)
+    timed_out = "Authentication timeout" in str(error)
+    return keys_exchanged and not timed_out and not isinstance(error, paramiko.BadHostKeyException)
 
 
 def _explain(connection: fabric.Connection, error: Exception) -> str:

@@ -20,6 +20,7 @@ import bcrypt
 
 from cospeech.errors import CospeechError
 from cospeech_host.virtual_pepper import VirtualPepper
+from cospeech_host.virtual_pepper.processes import with_virtual_sound
 
 # OpenSSH 6.6's defaults (its myproposal.h), less those that today's sshd or paramiko no longer has.
 _SIGNATURES = "ecdsa-sha2-nistp256,ssh-ed25519,ssh-rsa"
@@ -124,9 +125,8 @@ def serve_pepper(pepper: VirtualPepper) -> AbstractContextManager[SshServer]:
     (folder / "bin" / "python2").write_text(f'#!/bin/sh\nexec {shlex.quote(pepper.python)} "$@"\n')
     (folder / "bin" / "python2").chmod(0o755)
     environment = {
-        "PATH": f"{folder / 'bin'}:/usr/bin:/bin",
+        "PATH": f"{folder / 'bin'}:{with_virtual_sound({}, pepper.home)['PATH']}",
         "QI_URL": pepper.url,
         "NAOQI_SERVICE_LOGS": str(pepper.service_log_folder),
-        "PULSE_SERVER": f"unix:{pepper.home / 'pulse'}",  # Never this machine's sound.
     }
     return serve_ssh(folder, pepper.home, environment)

@@ -43,6 +43,15 @@ class _Ear(object):
         self.heard.append((time.time(), pcm))
 
 
+def _declare_buffer_type():
+    # type: () -> None
+    """Under `invoke sim` the robot's Python may be 3, whose qi garbles binary data of no declared type."""
+    import qi
+
+    if sys.version_info[0] >= 3:
+        qi.bind(qi.Void, [qi.Int32, qi.Int32, qi.List(qi.Int32), qi.Buffer])(_Ear.processRemote)
+
+
 @contextlib.contextmanager
 def _listening(head, selector):
     # type: (Head, int) -> Iterator[_Ear]
@@ -85,13 +94,15 @@ def system(head):
     # type: (Head) -> str
     import numpy as np
 
+    with open("/proc/self/maps") as loaded:
+        has_blas = "blas" in loaded.read()
     disk = os.statvfs(os.path.expanduser("~"))
-    return "NAOqi %s, Python %s (%d-bit), numpy %s %s _dotblas, %s, %.1f GB free, load %.1f" % (
+    return "NAOqi %s, Python %s (%d-bit), numpy %s %s BLAS, %s, %.1f GB free, load %.1f" % (
         head.naoqi_version,
         platform.python_version(),
         64 if sys.maxsize > 2**32 else 32,
         np.__version__,
-        "with" if hasattr(np.core, "_dotblas") else "without",
+        "with" if has_blas else "without",
         os.confstr(_CS_GNU_LIBC_VERSION),
         disk.f_bavail * disk.f_frsize / 1e9,
         os.getloadavg()[0],
@@ -171,8 +182,8 @@ def tablet(head):
 
 def pulse_audio(head):
     # type: (Head) -> str
-    command = ["parec", "--device=@DEFAULT_MONITOR@", "--format=s16le", "--rate=16000", "--latency-msec=20"]
-    if not _output(command, 3200):
+    mono = ["--format=s16le", "--rate=16000", "--channels=1", "--latency-msec=20"]
+    if not _output(["parec", "--device=@DEFAULT_MONITOR@"] + mono, 3200):
         raise Refusal("parec records nothing from the loudspeakers' monitor")
     return "parec records from the loudspeakers' monitor"
 
@@ -182,6 +193,7 @@ def examine(host, package, may_move):
     """The code under test is the host's package, unpacked for the moment: it need not be installed."""
     head = Head()
     head.session.listen("tcp://127.0.0.1:0")
+    _declare_buffer_type()
     root = tempfile.mkdtemp(prefix="cospeech-doctor-")
     checks = [
         ("System", system),

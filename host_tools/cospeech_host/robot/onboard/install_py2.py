@@ -161,7 +161,6 @@ class Upgrade(object):
 def _transact(host, upgrade, version):
     # type: (Host, Upgrade, str) -> None
     try:
-        host.send({"previous": upgrade.package and upgrade.package["version"]})
         host.send(upgrade.apply(version))
         if not (host.has_spoken(_CONFIRM_TIMEOUT_S) and host.receive() == "keep"):
             raise Refusal("the connection was lost")
@@ -190,11 +189,13 @@ def install(host, version, naoqi_range, needed_bytes, model):
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except EnvironmentError:
-            raise Refusal("another deploy to it is still under way; try again in a minute")
+            raise Refusal("another deploy to it is still under way; try again in a few minutes")
         try:
             _tidy()
             host.send("ready")
             _store(host.receive())
+            host.send({"previous": (head.package() or {}).get("version")})
+            host.receive()  # Nothing is touched for a host that has already gone.
             _transact(host, Upgrade(head, model), version)
         finally:
             _tidy()
