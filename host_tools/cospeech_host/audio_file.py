@@ -150,13 +150,11 @@ class _Mixer:
 
     def mix(self, block: np.ndarray) -> np.ndarray:
         """Float (frames, channels) to finite mono within -1 to 1."""
-        if not np.abs(block).max() <= 1.0:
+        if self._full_scale != 1.0 or not -1.0 <= block.min() <= block.max() <= 1.0:
             block = np.where(np.isfinite(block), block, np.float32(0))
             if np.mean(np.abs(block) > 4.0) > 0.1:  # floats saved on the int16 scale
                 self._full_scale = _FULL_SCALE
-        if self._full_scale != 1.0:
-            block = block / np.float32(self._full_scale)
-        block = block.clip(-1.0, 1.0)
+            block = (block / np.float32(self._full_scale)).clip(-1.0, 1.0)
         return block[:, 0] if block.shape[1] == 1 else block @ self._weights(block)
 
     def _weights(self, block: np.ndarray) -> np.ndarray:

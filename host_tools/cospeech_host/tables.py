@@ -21,6 +21,8 @@ MAX_FILE_BYTES = 512 << 20
 _SEPARATORS = ",;\t|"
 _MAX_LINES_ABOVE_HEADER, _MAX_CHARACTERS_ABOVE_HEADER = 50, 1 << 18
 _UNKNOWN = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-"}
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_LETTERS = re.compile(r"[^\W\d]")
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?")
 
 
@@ -30,7 +32,7 @@ class TableError(CospeechError):
 
 def name_key(name: str) -> str:
     """A name without its letter case, spaces or punctuation."""
-    return "".join(letter for letter in name.casefold() if letter.isalnum())
+    return _NOT_ALPHANUMERIC.sub("", name.casefold())
 
 
 def read_text(path: Path) -> str:
@@ -59,6 +61,7 @@ def read_table(path: str | Path, required: Sequence[str], *, has_header: bool = 
     candidates = [
         (len(wanted & {name_key(cell) for cell in cells}), sum(map(bool, cells)), -index, separator)
         for index, line in enumerate(lines[:_MAX_LINES_ABOVE_HEADER])
+        if index == 0 or not has_header or _LETTERS.search(line)
         for separator in _SEPARATORS
         if any(cells := _split(line, separator))
     ]
@@ -89,7 +92,7 @@ class Table:
     first_line: int
 
     def __contains__(self, name: str) -> bool:
-        return name_key(name) in map(name_key, self.header)
+        return name_key(name) in self._keys
 
     def texts(self, name: str) -> list[str]:
         """One column's cells, trimmed."""
@@ -111,8 +114,13 @@ class Table:
         """An error that names the file and the line of a data row, counted from 0."""
         return TableError(f"{self.path}, line {self._rows[row][0]}: {problem}")
 
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [name_key(cell) for cell in self.header]
+
     def _column(self, name: str) -> int:
-        found = [at for at, cell in enumerate(self.header) if name_key(cell) == name_key(name)]
+        key = name_key(name)
+        found = [at for at, own in enumerate(self._keys) if own == key]
         if len(found) != 1:
             raise TableError(f"{self.path}: {len(found)} columns are named {name}; expected one")
         return found[0]

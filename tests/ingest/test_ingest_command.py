@@ -159,8 +159,10 @@ def test_beat2_layout_gives_speakers_splits_and_licence(source, corpus):
     ingest(english / "smplxflame_30/1_wayne_0_1_1.npz", corpus)
     assert len(ingest(source, corpus).added) == 2
     assert listing(corpus) == [
-        ("scott", "2_scott_0_1_1", "val"), ("wayne", "1_wayne_0_1_1", "test"), ("wayne", "1_wayne_0_2_2", "train"),
-    ]  # fmt: skip
+        ("scott", "2_scott_0_1_1", "val"),
+        ("wayne", "1_wayne_0_1_1", "test"),
+        ("wayne", "1_wayne_0_2_2", "train"),
+    ]
     assert (read_info(corpus).credits, read_info(corpus).licence) == (["BEAT2 (Liu et al.)"], "CC BY-NC 4.0")
 
 
@@ -172,11 +174,10 @@ def test_genea_layouts_give_speakers_and_splits_without_repeats(source, corpus):
 
     header = "prefix,main-agent_id,main-agent_has_fingers,interloctr_id,interloctr_has_fingers\n"
     for split in ("trn", "val"):
+        row = f"{split}_2023_v0_000,1,finger_incl,12,finger_excl\n"
         for role in ("main-agent", "interloctr"):
             add(source / "2023" / split / role, f"{split}_2023_v0_000_{role}")
-        (source / f"2023/{split}/metadata.csv").write_text(
-            f"{header}{split}_2023_v0_000,1,finger_incl,12,finger_excl\n"
-        )
+        (source / f"2023/{split}/metadata.csv").write_text(header + row)
     add(source / "2022/tst", "tst_2022_v1_000")
     (source / "2022/tst/tst_2022_v1_metadata.csv").write_text("tst_2022_v1_000,finger_incl,07\n")
     assert not ingest(source, corpus).skipped
@@ -200,4 +201,13 @@ def test_a_bad_corpus_json_is_refused(corpus, stored, message):
     corpus.mkdir()
     (corpus / "corpus.json").write_text(json.dumps(stored))
     with pytest.raises(CospeechError, match=message):
+        open_corpus(corpus)
+
+
+def test_a_misspelt_split_cannot_leak_a_test_take(source, corpus):
+    ingest(made.save_take(source / "a.npz", 1), corpus, "ann")
+    (corpus / "corpus.json").write_text('{"splits": {"ann/a": "Test "}}')
+    assert listing(corpus) == [("ann", "a", "test")]
+    (corpus / "corpus.json").write_text('{"splits": {"anne/a": "test"}}')
+    with pytest.raises(CospeechError, match="no take anne/a"):
         open_corpus(corpus)

@@ -75,6 +75,11 @@ def open_corpus(folder: str | Path) -> list[Take]:
     ]
     if not takes:
         raise CorpusError(f"{folder}: no takes; expected <subject>/<take>.wav beside <take>.csv")
+    # A misspelt name would let a held-out take into training.
+    names = {f"{take.subject}/{take.name}" for take in takes}
+    strays = [name for name, split in splits.items() if split != "train" and name not in names]
+    if strays and any(take.split is None for take in takes):
+        raise CorpusError(f"{folder / _INFO_FILE}: there is no take {strays[0]}; correct or remove its split")
     return takes
 
 
@@ -129,7 +134,8 @@ def read_info(folder: str | Path) -> CorpusInfo:
             raise CorpusError(f"{path}: {key} should look like {json.dumps(defaults[key])}")
     info = CorpusInfo(**stored)
     for take, split in info.splits.items():
-        if split not in SPLITS:
+        info.splits[take] = str(split).strip().lower()
+        if info.splits[take] not in SPLITS:
             raise CorpusError(f"{path}: {take} has split {split!r}; expected {', '.join(SPLITS)}")
     return info
 

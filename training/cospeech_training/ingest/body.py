@@ -9,6 +9,7 @@ from cospeech.joints import POSE_RATE_HZ
 
 SIDES = ("Left", "Right")
 MIN_RATE_HZ, MAX_RATE_HZ = 5, 2000
+MAX_JOINTS = 1000
 MIN_TAKE_S, MAX_TAKE_HOURS = 0.5, 2
 
 

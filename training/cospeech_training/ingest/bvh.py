@@ -8,11 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from cospeech_host.tables import read_text
-from cospeech_training.ingest.body import Body, SourceError, frame_times
+from cospeech_training.ingest.body import MAX_JOINTS, Body, SourceError, frame_times
 from cospeech_training.ingest.joint_names import find_rig
 from cospeech_training.ingest.skeleton import body_from_tree, with_ancestors
 
-MAX_JOINTS = 1000
 MAX_HEADER_CHARACTERS = 1 << 20
 
 _CHANNELS = {axis + kind for axis in "xyz" for kind in ("position", "rotation")}
@@ -77,7 +76,7 @@ def _parse_hierarchy(text: str) -> list[_Joint]:
             ]
             width += len(rest) - 1
         elif joints:  # Whatever stands above the first joint is a title.
-            raise SourceError(f"line {number}: cannot read {' '.join([keyword, *rest])[:60]!r} here")
+            raise SourceError(f"line {number}: cannot read {' '.join([keyword, *rest])[:120]!r} here")
     if open_joints or not width:
         raise SourceError("its HIERARCHY is incomplete")
     return joints

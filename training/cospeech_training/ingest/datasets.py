@@ -64,9 +64,10 @@ class Catalogue:
             else self._column(listing, "prefix", "speaker", unnamed=("prefix", "fingers", "speaker"))
         )
         speaker = speakers.get(name_key(match["prefix"] + match["number"]), "")
-        if not speaker.isdecimal():
-            raise SourceError(f"{listing} gives it no speaker number")
-        return f"genea{int(speaker):02}"
+        try:
+            return f"genea{int(float(speaker)):02}"
+        except (ValueError, OverflowError):
+            raise SourceError(f"{listing} gives it no speaker number (found {speaker[:20]!r})") from None
 
     def _column(self, listing: Path, key: str, value: str, unnamed: tuple[str, ...] = ()) -> dict[str, str]:
         if (listing, value) not in self._columns:

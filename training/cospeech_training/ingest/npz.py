@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from cospeech_training.ingest.body import Body, SourceError, frame_times
+from cospeech_training.ingest.body import MAX_JOINTS, Body, SourceError, frame_times
 from cospeech_training.ingest.joint_names import find_rig
 from cospeech_training.ingest.skeleton import body_from_points
 from cospeech_training.ingest.smplx import body_from_smplx
@@ -62,6 +62,15 @@ def _numbers(arrays: Mapping[str, np.ndarray], key: str) -> np.ndarray:
     return np.where(np.abs(arrays[key]) < 1e9, arrays[key], np.nan).astype(float)
 
 
+def _names(array: np.ndarray) -> list[str]:
+    if array.dtype.kind not in "SU" or array.size > MAX_JOINTS:
+        raise SourceError(f"`joints` must be at most {MAX_JOINTS} names")
+    # Decoded here, because numpy hands over whatever code points the file holds, legal or not.
+    encoding = "utf-8" if array.dtype.kind == "S" else "utf-32-le"
+    rows = array.astype(array.dtype.newbyteorder("<")).reshape(-1, 1)
+    return [row.tobytes().decode(encoding, "replace").rstrip("\0") for row in rows]
+
+
 def _rate_hz(arrays: Mapping[str, np.ndarray]) -> float:
     for key in _RATE_KEYS:
         if key in arrays and arrays[key].size == 1:
@@ -70,7 +79,7 @@ def _rate_hz(arrays: Mapping[str, np.ndarray]) -> float:
 
 
 def _body_from_positions(arrays: Mapping[str, np.ndarray], given_roles: Mapping[str, str]) -> Body:
-    names, positions = arrays["joints"].astype(str).ravel().tolist(), _numbers(arrays, "pos")
+    names, positions = _names(arrays["joints"]), _numbers(arrays, "pos")
     if positions.shape[1:] != (len(names), 3):
         raise SourceError(f"`pos` is shaped {positions.shape}; expected (frames, {len(names)} joints, 3)")
     times_s = frame_times(len(positions), _rate_hz(arrays))

@@ -3,9 +3,9 @@
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import starmap
 from pathlib import Path
 
-from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from cospeech.errors import CospeechError
@@ -62,10 +62,7 @@ def ingest(
     recordings = find_recordings(source, corpus)
     outcome = Outcome(len(recordings))
     plan = dict(_labelled(recordings, subject and check_name(subject), outcome))
-    workers = Parallel(jobs or (-1 if len(plan) >= _FEWEST_FOR_WORKERS else 1), return_as="generator")
-    results = workers(
-        delayed(_attempt)(found, corpus, label.subject, options) for found, label in plan.values()
-    )
+    results = _attempt_all([(found, corpus, label.subject, options) for found, label in plan.values()], jobs)
     for key, result in zip(
         plan, tqdm(results, "Ingesting", len(plan), unit="take", disable=None), strict=True
     ):
@@ -121,6 +118,14 @@ def _labelled(
             outcome.skip(error)
         else:
             yield key, (recording, label)
+
+
+def _attempt_all(tasks: list[tuple], jobs: int) -> Iterator[Summary | Exception | None]:
+    if jobs == 1 or (jobs == 0 and len(tasks) < _FEWEST_FOR_WORKERS):
+        return starmap(_attempt, tasks)
+    from joblib import Parallel, delayed
+
+    return Parallel(jobs or -1, return_as="generator")(starmap(delayed(_attempt), tasks))
 
 
 def _attempt(

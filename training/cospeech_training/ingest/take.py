@@ -19,7 +19,6 @@ from cospeech_training.corpus import FORMAT_VERSION, check_name, write_take
 from cospeech_training.ingest.body import SourceError, check_duration
 from cospeech_training.ingest.bvh import read_bvh
 from cospeech_training.ingest.fidelity import Fidelity, measure_fidelity
-from cospeech_training.ingest.npz import read_npz
 from cospeech_training.ingest.retarget import condition, retarget
 from cospeech_training.ingest.sources import Recording, is_video
 from cospeech_training.ingest.video import read_video
@@ -49,10 +48,13 @@ def retarget_file(path: str | Path, options: Options | None = None) -> tuple[Mot
             return retarget(read_video(path, options.hands))
         if path.suffix.lower() == ".csv":
             return condition(read_motion(path)), None
-        reader = {".bvh": read_bvh, ".npz": read_npz}.get(path.suffix.lower())
-        if reader is None:
-            raise SourceError("expected a video, .bvh, .npz or .csv")
-        return retarget(reader(path, options.joints))
+        if path.suffix.lower() == ".bvh":
+            return retarget(read_bvh(path, options.joints))
+        if path.suffix.lower() == ".npz":
+            from cospeech_training.ingest.npz import read_npz  # scipy.spatial is slow to load.
+
+            return retarget(read_npz(path, options.joints))
+        raise SourceError("expected a video, .bvh, .npz or .csv")
 
 
 def ingest_take(recording: Recording, corpus: Path, subject: str, options: Options) -> Summary | None:
@@ -83,7 +85,7 @@ def summarise(motion: Motion, person: Person | None) -> Summary:
     fidelity = measure_fidelity(motion, person) if person else None
     parts = [f"{len(unknown) / POSE_RATE_HZ:.1f} s, {(~never).sum()} joints"]
     if unknown[:, ~never].any():
-        parts.append(f"{unknown[:, ~never].mean():.0%} of their angles masked")
+        parts.append(f"{unknown[:, ~never].mean():.1%} of their angles masked")
     if never.any():
         parts.append("never seen: " + ", ".join(np.array(motion.joints)[never]))
     if fidelity:

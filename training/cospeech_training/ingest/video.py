@@ -16,7 +16,7 @@ from cospeech_training.ingest.skeleton import body_from_points, hand_shape
 from cospeech_training.ingest.vectors import typical, unit
 
 _SHORTEST_STEP_S = 0.028  # About 30 frames a second are plenty for motion that is cut off at 4 Hz.
-_LONGEST_SIDE_PX = 960  # The networks see 256 pixels, so a larger picture only costs time.
+_LONGEST_SIDE_PX = 1280  # The networks see 256 pixels, so a larger picture only costs time.
 _LEAST_VISIBILITY = 0.5
 _POSE_LANDMARKS, _HAND_LANDMARKS = 25, 21  # The pose's remaining ones are legs.
 _POSE = {"Nose": 0} | {
