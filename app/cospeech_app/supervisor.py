@@ -61,9 +61,8 @@ class Supervisor(object):
         except Exception as error:
             if not isinstance(error, CospeechError):
                 log.exception("The supervisor failed: %s", describe(error))
-            refusal = (reasons.motion_failed if isinstance(error, NaoqiError) else reasons.error)(
-                describe(error)
-            )
+            as_reason = reasons.motion_failed if isinstance(error, NaoqiError) else reasons.error
+            refusal = as_reason(describe(error))
             intent.keep_still(refusal)
             replies += intent.admit_starts(refusal)
         for reply in replies:

@@ -47,8 +47,10 @@ class WavFile(object):
         # type: (str) -> None
         self.path = path
         try:
-            if not stat.S_ISREG(os.stat(path).st_mode):  # Opening a pipe would wait for ever.
-                raise CospeechError("%s is not a file" % path)
+            facts = os.stat(path)
+            # Reading a pipe, or one of the kernel's sizeless files, could wait for ever.
+            if not (stat.S_ISREG(facts.st_mode) and facts.st_size):
+                raise CospeechError("%s is not a file, or is empty" % path)
             self._stream = open(path, "rb")  # noqa: SIM115
         except EnvironmentError as error:
             raise CospeechError("%s cannot be read on the robot: %s" % (path, describe(error)))
