@@ -59,6 +59,8 @@
     <File name="errors" src="lib/cospeech/errors.py" />
     <File name="features" src="lib/cospeech/features.py" />
     <File name="filters" src="lib/cospeech/filters.py" />
+    <File name="__init__" src="lib/cospeech/gaze/__init__.py" />
+    <File name="model" src="lib/cospeech/gaze/model.py" />
     <File name="gesturer" src="lib/cospeech/gesturer.py" />
     <File name="hearing" src="lib/cospeech/hearing.py" />
     <File name="joints" src="lib/cospeech/joints.py" />

@@ -11,9 +11,9 @@ import pytest
 from ship_support import Laptop, copy_project
 
 from cospeech.errors import CospeechError
-from cospeech_host.robot import virtual_ssh
 from cospeech_host.robot.package import write_package
 from cospeech_host.virtual_pepper import VirtualPepper
+from cospeech_host.virtual_pepper.sshd import find_programs, serve_pepper
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def qipkg(need, tmp_path):
 @pytest.fixture(scope="session")
 def sshd(need):
     try:
-        virtual_ssh.find_programs()
+        find_programs()
     except CospeechError as error:
         need.missing(str(error))
 
@@ -54,7 +54,7 @@ def make_robot(make_pepper, robot_python, laptop):
 
         def make(**options):
             pepper = make_pepper(python=robot_python, **options)
-            server = servers.enter_context(virtual_ssh.serve_pepper(pepper))
+            server = servers.enter_context(serve_pepper(pepper))
             laptop.befriend(server, pepper.home)
             return SimpleNamespace(pepper=pepper, server=server, names=[server.address])
 

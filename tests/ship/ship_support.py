@@ -13,7 +13,7 @@ from cospeech import __version__
 from cospeech_host.choregraphe.box_scripts import SCRIPTS
 from cospeech_host.choregraphe.project import robot_files, update_project
 from cospeech_host.paths import PROJECT_ROOT
-from cospeech_host.robot.virtual_ssh import make_key
+from cospeech_host.virtual_pepper.sshd import make_key
 from cospeech_host.virtual_pepper.waiting import wait_until
 
 ARM_JOINTS = [side + joint for side in "LR" for joint in ("ShoulderPitch", "ElbowYaw", "ElbowRoll")]

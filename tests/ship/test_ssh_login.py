@@ -12,7 +12,7 @@ import pytest
 
 from cospeech.errors import CospeechError
 from cospeech_host.robot import control, ssh
-from cospeech_host.robot.virtual_ssh import OPENSSH_6_6, make_key, serve_ssh
+from cospeech_host.virtual_pepper.sshd import OPENSSH_6_6, make_key, serve_ssh
 
 
 @pytest.fixture

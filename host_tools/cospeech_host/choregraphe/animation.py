@@ -97,9 +97,9 @@ def _fit_clear_of_the_body(path: np.ndarray) -> dict[str, Curve]:
         played = np.column_stack([curve.at(np.arange(len(path))) for curve in curves.values()])
         unsafe = _off_limits(played)
         if not unsafe.any():
-            break
+            return curves
         slack_rad[np.convolve(unsafe, np.ones(2 * _STILL_FRAMES), "same") > 0] /= 8
-    return curves
+    raise CospeechError(f"no safe keys were found near frame {FIRST_FRAME + unsafe.argmax()} of the timeline")
 
 
 def animate(motion: Motion, tame: bool = False) -> Animation:

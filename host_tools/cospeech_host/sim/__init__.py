@@ -53,6 +53,6 @@ def run_sim(port: int, web_port: int, model: str, packages: list[str], home: str
 
 
 def _ssh_server(pepper: VirtualPepper) -> contextlib.AbstractContextManager[Any]:
-    from cospeech_host.robot.virtual_ssh import serve_pepper
+    from cospeech_host.virtual_pepper.sshd import serve_pepper
 
     return serve_pepper(pepper)

@@ -19,7 +19,7 @@ from pathlib import Path
 import bcrypt
 
 from cospeech.errors import CospeechError
-from cospeech_host.virtual_pepper import VirtualPepper
+from cospeech_host.virtual_pepper.handle import VirtualPepper
 from cospeech_host.virtual_pepper.processes import with_virtual_sound
 
 # OpenSSH 6.6's defaults (its myproposal.h), less those that today's sshd or paramiko no longer has.
