@@ -33,10 +33,9 @@ def need():
 
 @pytest.fixture(scope="session")
 def shared_data(need):
-    folder = Path(os.environ.get("COSPEECH_DATA", paths.PROJECT_ROOT.parent / "shared" / "data"))
-    if not folder.is_dir():
+    if not paths.RECORDINGS.is_dir():
         need.missing("needs the recordings that COSPEECH_DATA names")
-    return folder
+    return paths.RECORDINGS
 
 
 @pytest.fixture(scope="session")

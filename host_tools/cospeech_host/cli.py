@@ -7,7 +7,7 @@ import pkgutil
 from collections.abc import Callable
 from typing import Any
 
-from invoke import Collection, Exit, Program, Task
+from invoke import Argument, Collection, Exit, ParseError, Program, Task
 
 from cospeech_host import commands
 
@@ -36,12 +36,35 @@ def _with_one_line_errors(body: Callable[..., Any]) -> Callable[..., Any]:
     return run
 
 
+class _CheckedArgument(Argument):
+    def set_value(self, value: Any, cast: bool = True) -> None:
+        try:
+            super().set_value(value, cast)
+        except ValueError:
+            raise ParseError(
+                f"error: --{self.names[0]} takes a number like {self.default}, not '{value}'"
+            ) from None
+
+
+def _with_checked_numbers(get_arguments: Callable[..., list[Argument]]) -> Callable[..., list[Argument]]:
+    """Invoke would let a mistyped number escape as a traceback."""
+
+    def get(*args: Any, **kwargs: Any) -> list[Argument]:
+        arguments = get_arguments(*args, **kwargs)
+        for argument in arguments:
+            argument.__class__ = _CheckedArgument
+        return arguments
+
+    return get
+
+
 def _collect() -> Collection:
     collection = Collection()
     for topic in pkgutil.iter_modules(commands.__path__):
         for task in vars(importlib.import_module(f"{commands.__name__}.{topic.name}")).values():
             if isinstance(task, Task):
                 task.body = _with_one_line_errors(task.body)
+                task.get_arguments = _with_checked_numbers(task.get_arguments)  # type: ignore[method-assign]
                 collection.add_task(task)
     return collection
 

@@ -11,6 +11,8 @@ _IS_CHECKOUT = _PACKAGE.parent.name == "host_tools"
 PROJECT_ROOT = _PACKAGE.parents[1] if _IS_CHECKOUT else _PACKAGE.parent / "cospeech_project"
 SHIPPED_MODELS = PROJECT_ROOT / "app" / "models"
 SAMPLE_SPEECH = _PACKAGE / "assets" / "sample.ogg"
+# Other people's recordings, with open/ and research/ inside, for tests and benchmarks. Not part of the project.
+RECORDINGS = Path(os.environ.get("COSPEECH_DATA", PROJECT_ROOT.parent / "shared" / "data"))
 
 
 def find_model(name_or_dir: str | Path) -> Path:

@@ -22,14 +22,16 @@ _GROUP_EDGES = (1, 6, 12, 19, 26)  # Mel bands, split near 500, 1400 and 3500 Hz
 
 _BLOCK_STEPS, _FLOOR_BLOCKS = 8, 6
 _SMOOTHING = sum(np.roll(np.eye(_BLOCK_STEPS), shift, axis=1) for shift in range(4)) / np.float64(4)
+_DOUBTFUL_BLOCKS, _SOFTEST_BIAS = 4, 2.0
 _FLOOR_BIAS = np.array([4.0] * _BIN_COUNT + [3.0] * BANDS)  # A running minimum lies below the noise's peaks.
 
 _VOICED_PERIODICITY = 0.17
 _VOICED_OVER_NOISE = 0.7  # The floor is raised by its bias, so this is about 3 dB over the noise.
+_CLEAR_OVER_NOISE = 5.0
 _VOICED_LOW_SHARE = 0.6  # Of a vowel's power lies under 1400 Hz; of a gear's, much less.
 _VOICED_GLIDE_OCTAVES = 0.15
 _QUIETEST_VOICE_POWER = 20.0  # About -80 dBFS
-_CERTAIN_EVIDENCE, _EVIDENCE_DECAY = 2.3, 0.92  # Three voiced steps close together
+_CERTAIN_EVIDENCE, _EVIDENCE_DECAY = 1.8, 0.92  # Two clear voiced steps close together, or more faint ones
 HANGOVER_STEPS = 8
 
 
@@ -76,6 +78,7 @@ class NoiseFloor(object):
         self._recent = np.zeros((_BLOCK_STEPS, _BIN_COUNT + BANDS))
         self._minima = np.full((_FLOOR_BLOCKS, _BIN_COUNT + BANDS), np.inf)
         self._steps = 0
+        self._softest = np.inf
         self.spectrum = np.zeros(_BIN_COUNT + BANDS)
         self.group_powers = [0.0] * len(_GROUPS)
 
@@ -91,7 +94,15 @@ class NoiseFloor(object):
             candidates = np.minimum(_SMOOTHING.dot(self._recent), 8 * self._recent)
             self._minima[block % _FLOOR_BLOCKS] = np.minimum.reduce(candidates)
             self.spectrum = np.minimum.reduce(self._minima) * _FLOOR_BIAS
+            if block < _DOUBTFUL_BLOCKS:
+                self._lower_to_softest_step()
             self.group_powers = _GROUPS.dot(self.spectrum).tolist()
+
+    def _lower_to_softest_step(self):
+        # type: () -> None
+        """Audio may begin in mid-word, with no gap yet to show the noise. No step is softer than it."""
+        self._softest = min(self._softest, self._recent[:, :_BIN_COUNT].sum(axis=1).min())
+        self.spectrum *= min(_SOFTEST_BIAS * self._softest / (self.spectrum[:_BIN_COUNT].sum() + 1e-9), 1.0)
 
 
 class Voice(object):
@@ -115,12 +126,13 @@ class Voice(object):
         self.group_powers = powers = _GROUPS.dot(clean).tolist()
         low_power = powers[0] + powers[1]
         low_noise, middle_noise, high_noise, _ = floor.group_powers
-        stands_out = low_power > _VOICED_OVER_NOISE * (low_noise + middle_noise) + _QUIETEST_VOICE_POWER
-        if stands_out and low_power > _VOICED_LOW_SHARE * (sum(powers) + high_noise):
+        over_noise = low_power / (low_noise + middle_noise + _QUIETEST_VOICE_POWER)
+        if over_noise > _VOICED_OVER_NOISE and low_power > _VOICED_LOW_SHARE * (sum(powers) + high_noise):
             self.voiced = self._follows_pitch(clean)
         else:
             self.voiced, self.pitch_octaves = False, 0.0
-        self._evidence = _EVIDENCE_DECAY * self._evidence + self.voiced
+        vote = min(over_noise / _CLEAR_OVER_NOISE, 1.0) ** 0.5
+        self._evidence = _EVIDENCE_DECAY * self._evidence + self.voiced * vote
         self.quiet_steps = 0 if self.voiced and self._evidence > _CERTAIN_EVIDENCE else self.quiet_steps + 1
         self.speaking = self.quiet_steps < HANGOVER_STEPS
 

@@ -99,6 +99,11 @@ def test_other_sounds_leave_it_at_rest(kind):
     assert np.abs(Pipeline(DEFAULT).feed(recording(sound)) - REST_RAD).max() < 1e-9
 
 
+def test_speech_from_the_very_first_sample_is_heard():
+    speaking = hear(recording(hum(0.8)), "prosody")[1]
+    assert speaking[10:].all()
+
+
 def test_seeds_give_different_motion():
     assert np.abs(Pipeline(DEFAULT, 1).feed(TALK) - Pipeline(DEFAULT, 2).feed(TALK)).max() > 0.2
 

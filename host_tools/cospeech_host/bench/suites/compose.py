@@ -1,6 +1,5 @@
 """How fast a corpus is composed, and how near its motion comes to people's on their own speech."""
 
-import os
 import shutil
 import tempfile
 import time
@@ -11,14 +10,14 @@ import numpy as np
 
 from cospeech_host.audio_file import AUDIO_SUFFIXES, SAMPLE_RATE_HZ, read_audio
 from cospeech_host.bench.result import Result
-from cospeech_host.paths import PROJECT_ROOT, SAMPLE_SPEECH
+from cospeech_host.paths import RECORDINGS, SAMPLE_SPEECH
 
 _TUNED_ON = ("scott", "oliver", "chemistry")
 
 
 def measure(quick: bool) -> Iterator[Result]:
     yield _speed(copies=10 if quick else 100)
-    data = Path(os.environ.get("COSPEECH_DATA", PROJECT_ROOT.parent / "shared" / "data"))
+    data = RECORDINGS
     if data.is_dir():
         yield from _likeness(data, seeds=1 if quick else 8)
     else:

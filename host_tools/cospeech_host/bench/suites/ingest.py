@@ -1,6 +1,5 @@
 """Reading and ingesting, beside pandas, numpy, PyMotion and bare MediaPipe."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -11,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from cospeech_host.bench.result import Result
-from cospeech_host.paths import PROJECT_ROOT
+from cospeech_host.paths import RECORDINGS
 
 _BARE_MEDIAPIPE = """
 import sys, cv2, mediapipe
@@ -23,7 +22,7 @@ _COMMAND = "from cospeech_host.cli import main; main()"
 
 
 def measure(quick: bool) -> Iterator[Result]:
-    recordings = Path(os.environ.get("COSPEECH_DATA", PROJECT_ROOT.parent / "shared" / "data")) / "research"
+    recordings = RECORDINGS / "research"
     with tempfile.TemporaryDirectory() as scratch:
         for seconds in (5,) if quick else (5, 3600):
             yield from _motion_csv(Path(scratch), seconds)
