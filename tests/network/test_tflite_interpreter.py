@@ -12,6 +12,7 @@ from cospeech.tflite import Runner, read_network
 from cospeech_host.paths import PROJECT_ROOT
 from cospeech_training.export import Graph, quantise
 from cospeech_training.export.reference import run_reference
+from cospeech_training.export.writer import FileWriter
 
 
 @pytest.fixture(autouse=True)
@@ -60,6 +61,18 @@ def test_curves_are_exact_for_every_possible_input(bits, limit):
     graph.output("tanh", graph.tanh(x))
     every_value = np.linspace(-limit, limit, 2**bits, endpoint=False).reshape(-1, 256)
     assert_exact_on_both_words(graph, {"x": every_value}, bits)
+
+
+@pytest.mark.parametrize("bits", [8, 16])
+@pytest.mark.parametrize("relu", [False, True])
+def test_a_layer_with_no_bias_and_one_weight_scale_is_exact(bits, relu):
+    rng, file = np.random.default_rng(0), FileWriter()
+    x, y = (file.activation(name, 20, bits, limit / 2**bits) for name, limit in (("x", 7.3), ("y", 9.1)))
+    weights = file.constant("w", rng.integers(-127, 128, (20, 20), np.int8), [0.0031])
+    file.operator("FULLY_CONNECTED", [x, weights, -1], [y], relu)
+    data, run = file.finish([x], [y]), {"x": rng.normal(size=(500, 20))}
+    for word in (np.int32, np.int64):
+        cases.assert_exact(data, run, run_reference(data, run), word)
 
 
 def test_sums_past_32_bits_are_exact():

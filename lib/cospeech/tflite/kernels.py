@@ -95,15 +95,17 @@ class FullyConnected(Rescaling):
         self._bias = self._read_bias(operator)
         gain = np.abs(self._weights.astype(np.int16)).sum(axis=1, dtype=np.int64).max()
         self._peak = int(gain) * source.peak
-        rounding = round_twice if source.bits == 8 else round_once
+        # TFLite sums in 64 bits only where the bias has that many.
+        is_wide = operator.constants[-1].values.dtype.itemsize == 8
+        rounding = round_once if is_wide else round_twice
         terms = [rounding(ratio) for ratio in self._ratios(operator)]
         # With two roundings the sign of the whole sum matters, so the bias cannot wait.
-        self._adds_bias = source.bits == 8 and not operator.relu
-        if self._adds_bias:
+        self._adds_bias = not is_wide and not operator.relu
+        if not is_wide:
             self._peak += max(abs(bias) for bias in self._bias)
-        else:
+            operator.require(self._peak <= INT32_MAX, "can overflow 32 bits")
+        if not self._adds_bias:
             terms = [(m, o + b * m, step, s) for (m, o, step, s), b in zip(terms, self._bias)]
-        operator.require(source.bits == 16 or self._peak <= INT32_MAX, "can overflow 32 bits")
         self._end_with(operator, Rescale(terms, -self._peak, self._peak))
         self._relu = operator.relu
 
@@ -111,7 +113,6 @@ class FullyConnected(Rescaling):
         # type: (Operator) -> List[int]
         source, target = self.inputs[0], self.outputs[0]
         if len(operator.constants) == 1:
-            operator.require(source.bits == 8, "needs a bias with INT16 activations")
             return [0] * target.size
         bias = operator.constants[1].values
         fits = bias.shape == (target.size,) and bias.dtype.itemsize == source.bits // 2
