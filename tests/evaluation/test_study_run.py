@@ -47,12 +47,14 @@ def test_the_study_finds_what_was_planted_and_resumes(generated_corpus, tmp_path
     assert first["tables"]["features"]["logfb26"]["units"] == best["units"]
     for subject, models in first["data"]["models"].items():
         for label, folder in models.items():
-            training = json.loads((out / folder / "model.json").read_text())["training"]
+            card = (out / "runs" / "by-subject" / label.lower() / subject / "model.json").read_text()
+            assert card == (out / folder / "model.json").read_text()
+            training = json.loads(card)["training"]
             met = {*training["subjects"], *training["validation_subjects"]}
             assert met == {subject} if label.endswith("SD") else subject not in met
 
     shutil.rmtree(out / first["data"]["models"]["s2"]["MLP-SD"])
-    kept = {path: path.stat().st_mtime_ns for path in (out / "runs").iterdir()}
+    kept = {path: path.stat().st_mtime_ns for path in (out / "runs").glob("paper-*")}
     second = study(jobs=1)
     assert kept == {path: path.stat().st_mtime_ns for path in kept}
     assert second["tables"] | {"latency": None} == first["tables"] | {"latency": None}

@@ -62,8 +62,10 @@ def read_ratings(path: Path, subjects: Sequence[str], models: Sequence[str]) -> 
         _subjects_of(table, subjects), table.texts("model"), table.numbers(["rating"])[:, 0], strict=True
     )
     for row, (subject, model, rating) in enumerate(cells):
-        if not subject or name_key(model) not in by_key:
-            raise table.error(row, f"expected a subject of the corpus and one of {', '.join(models)}")
+        if not subject:
+            raise table.error(row, f"the corpus has no subject {table.texts('subject')[row]!r}")
+        if name_key(model) not in by_key:
+            raise table.error(row, f"the model {model!r} is none of {', '.join(models)}")
         found[by_key[name_key(model)]][subject].append(rating)
     return {model: {name: known_mean(given) for name, given in found[model].items()} for model in models}
 

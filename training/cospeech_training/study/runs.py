@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from cospeech_host.atomic import replacing
+from cospeech_host.atomic import replacing, replacing_folder
 from cospeech_training.corpus import CorpusInfo
 from cospeech_training.evaluation.clips import Measured, load_clip
 from cospeech_training.evaluation.controls import measure_controls
@@ -70,6 +70,13 @@ class Store:
                 continue
             return run
         return runs[-1]
+
+    def publish(self, by_subject: Mapping[str, Mapping[str, Path]]) -> None:
+        """Copy the models to by-subject/<label>/<subject>, where people and the survey can name them."""
+        with replacing_folder(self.folder / "by-subject") as temporary:
+            for subject, models in by_subject.items():
+                for label, folder in models.items():
+                    shutil.copytree(folder, temporary / label.lower() / subject)
 
     def _place(self, run: Run) -> Path:
         return self.folder / f"{run.recipe}-{fingerprint(run.recipe, run.job())}"

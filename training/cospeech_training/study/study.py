@@ -88,6 +88,7 @@ def run_study(
         measures = {f"{m}, {c.title}": models.subject_values(m, c.key) for m in MODELS for c in PAPER_COLUMNS}
         report_personality(report, traits, measures | {f"{m}, rating": found for m, found in rated.items()})
     _report_preview(report, experiment)
+    experiment.store.publish(experiment.four_models)
     report.write()
     print(
         *(report.tables[key] for key in ("features", "paper", "motion", "latency")),

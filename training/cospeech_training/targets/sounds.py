@@ -12,7 +12,7 @@ import numpy as np
 from cospeech.errors import CospeechError
 from cospeech_host.audio_file import AUDIO_SUFFIXES, SAMPLE_RATE_HZ, read_audio
 from cospeech_host.paths import SAMPLE_SPEECH
-from cospeech_host.tables import read_table
+from cospeech_host.tables import name_key, read_table
 from cospeech_training.evaluation.scores import SAMPLES_PER_FRAME, loudness
 
 _VOICES = {"m": "male", "male": "male", "f": "female", "female": "female"}
@@ -44,10 +44,10 @@ def speech_groups(folder: Path) -> dict[str, list[Path]]:
     for row, (name, language, sex) in enumerate(zip(*map(table.texts, ["file", "lang", "sex"]), strict=True)):
         if not (folder / name).is_file():
             raise table.error(row, f"no file {name!r} in {folder}")
-        if language:
-            groups[f"Language {language.lower()}"].append(folder / name)
-        if sex.lower() in _VOICES:
-            groups[f"Voice {_VOICES[sex.lower()]}"].append(folder / name)
+        if name_key(language):
+            groups[f"Language {name_key(language)}"].append(folder / name)
+        if name_key(sex) in _VOICES:
+            groups[f"Voice {_VOICES[name_key(sex)]}"].append(folder / name)
     return dict(sorted(groups.items()))
 
 
