@@ -80,7 +80,8 @@ def _abilities(rig: Rig) -> list[object]:
 
 def _read_meters(rig: Rig) -> list[float]:
     return [
-        rig.process_figure("VmRSS"),
+        # Not VmRSS: the kernel's dropping of library pages would hide a leak.
+        rig.process_figure("RssAnon") + rig.process_figure("VmSwap"),
         rig.process_figure("Threads"),
         len(os.listdir(f"/proc/{rig.program.pid}/fd")),
         len(list(rig.pepper.home.rglob("*"))),
