@@ -3,7 +3,9 @@
 import functools
 import importlib
 import importlib.metadata
+import io
 import pkgutil
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +16,7 @@ from cospeech_host import commands
 _EXTRA_OF_MODULE = {
     **dict.fromkeys(["flatbuffers", "jax", "joblib", "matplotlib", "optax", "scipy", "tflite"], "train"),
     **dict.fromkeys(["dask", "distributed"], "cluster"),
+    **dict.fromkeys(["praatio", "pympi"], "train"),
     "mediapipe": "video",
 }
 
@@ -23,6 +26,8 @@ def _with_one_line_errors(body: Callable[..., Any]) -> Callable[..., Any]:
     def run(*args: Any, **kwargs: Any) -> Any:
         from cospeech.errors import CospeechError  # Not at the top: listing tasks should not load numpy.
 
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # Tables hold signs that a Windows pipe cannot encode.
         try:
             return body(*args, **kwargs)
         except (CospeechError, OSError) as error:

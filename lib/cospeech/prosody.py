@@ -9,6 +9,7 @@ if MYPY:
     from typing import List
 
 PROSODY_SIZE = 14
+QUIETNESS = 13  # The column that reaches 1 when the talk is over.
 
 _SLOWEST_ADAPTATION = 1 / 40  # Per voiced step: about four seconds of talk.
 _LOUDEST = 2.0

@@ -31,6 +31,7 @@ def train(
     fine_tune: str | Path = "",
     seed: int = 0,
     progress: bool = True,
+    description: str = "",
 ) -> dict[str, Any]:
     """Trains, quantises, checks and writes a model, and returns its card.
 
@@ -49,6 +50,8 @@ def train(
     if progress and checkpoints.exists():
         print("Going on from where this run was interrupted.")
     trained = load_recipe(recipe).fit(replace(job, checkpoints=checkpoints))
+    if description:
+        trained = replace(trained, card={**trained.card, "description": description})
     origin = {"data": Path(corpus_dir).resolve().name, "validated_on": split.method}
     card = save_model(out_dir, recipe, job, trained, read_info(corpus_dir), origin)
     shutil.rmtree(resume_dir, ignore_errors=True)

@@ -33,3 +33,16 @@ def compose(
     clips = Path(motion) if motion else None
     length_s = compose_corpus(Path(speech), Path(corpus), clips, seed, variations, credit, licence)
     print(f"Composed {length_s / 60:.1f} minutes in {corpus}")
+
+
+@task(
+    help={
+        "data": "A folder of the open recordings, with speech/ and motion/ inside (see docs/default-model.md)",
+        "out": "The model folder to write",
+    }
+)
+def rebuild_default(context: Context, data: str, out: str = "app/models/default") -> None:
+    """Compose the open corpus and train the shipped model on it."""
+    from cospeech_training import default_model
+
+    print(default_model.rebuild_default(Path(data), Path(out)))

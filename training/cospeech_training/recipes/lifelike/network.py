@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from cospeech.joints import FREE_MAX_RAD, FREE_MIN_RAD, REST_RAD
-from cospeech.prosody import PROSODY_SIZE
-from cospeech_training.recipes.lifelike.strokes import JOINT_COUNT, STATE_SIZE, TARGETS
+from cospeech.prosody import PROSODY_SIZE, QUIETNESS
+from cospeech_training.recipes.lifelike.strokes import JOINT_COUNT, SHORTFALL, STATE_SIZE, TARGETS
 
 Arrays = dict[str, Any]
 
@@ -15,7 +15,7 @@ NOISE_SIZE = 8
 FIRST_UNITS, SECOND_UNITS = 79, 63
 
 _LIMIT_MARGIN_RAD = 0.03
-_BEYOND_DATA_RAD = 0.05
+_BEYOND_DATA_RAD = 0.08
 _MOST_ROWS_MEASURED = 200_000
 
 
@@ -24,13 +24,13 @@ def measure(rows: Arrays) -> Arrays:
     every = len(rows["fired"]) // _MOST_ROWS_MEASURED + 1
     heard, states = rows["heard"][::every, 0].astype(float), rows["state"][::every].astype(float)
     strokes = np.ma.masked_invalid(rows["stroke"][rows["fired"]].astype(float))
-    targets = np.ma.masked_where(np.isnan(rows["stroke"][::every]), states[:, TARGETS])
+    angles = np.ma.masked_where(np.isnan(rows["stroke"][::every]), states[:, TARGETS] + states[:, SHORTFALL])
     floor, ceiling = FREE_MIN_RAD + _LIMIT_MARGIN_RAD - REST_RAD, FREE_MAX_RAD - _LIMIT_MARGIN_RAD - REST_RAD
-    low = (targets.min(axis=0).filled(0) - _BEYOND_DATA_RAD).clip(floor, ceiling - _BEYOND_DATA_RAD)
-    high = (targets.max(axis=0).filled(0) + _BEYOND_DATA_RAD).clip(low + _BEYOND_DATA_RAD, ceiling)
+    low = (angles.min(axis=0).filled(0) - _BEYOND_DATA_RAD).clip(floor, ceiling - _BEYOND_DATA_RAD)
+    high = (angles.max(axis=0).filled(0) + _BEYOND_DATA_RAD).clip(low + _BEYOND_DATA_RAD, ceiling)
     # Motion starts from how the speaker stands once the talk is over or, if that is seldom seen, on average.
-    is_idle = heard[:, -1] == 1
-    start = np.ma.median(targets[is_idle] if is_idle.mean() > 0.02 else targets, axis=0).filled(0)
+    is_idle = heard[:, QUIETNESS] == 1
+    start = np.ma.median(angles[is_idle] if is_idle.mean() > 0.02 else angles, axis=0).filled(0)
     return {
         "input_mean": np.r_[heard.mean(axis=0), 0.5, states.mean(axis=0)],
         "input_deviation": np.r_[heard.std(axis=0), 0.5, states.std(axis=0)] + 0.02,

@@ -12,7 +12,7 @@ from cospeech.joints import JOINTS
 from cospeech.voice import STEP_S
 
 JOINT_COUNT = len(JOINTS)
-HALFWAY_S = 0.18  # A stroke is half done by then, and over in about twice that.
+HALFWAY_S = 0.16  # A stroke is half done by then, and over in about twice that.
 
 _ORDER = 3
 _RESPONSE_STEPS = 20
