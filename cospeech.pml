@@ -19,6 +19,7 @@
     <File name="blend" src="app/cospeech_app/blend.py" />
     <File name="capture" src="app/cospeech_app/capture.py" />
     <File name="clock" src="app/cospeech_app/clock.py" />
+    <File name="gazing" src="app/cospeech_app/gazing.py" />
     <File name="inbox" src="app/cospeech_app/inbox.py" />
     <File name="intent" src="app/cospeech_app/intent.py" />
     <File name="launch" src="app/cospeech_app/launch.py" />
@@ -28,6 +29,7 @@
     <File name="motion_loop" src="app/cospeech_app/motion_loop.py" />
     <File name="naoqi" src="app/cospeech_app/naoqi.py" />
     <File name="parts" src="app/cospeech_app/parts.py" />
+    <File name="people" src="app/cospeech_app/people.py" />
     <File name="playhead" src="app/cospeech_app/playhead.py" />
     <File name="reasons" src="app/cospeech_app/reasons.py" />
     <File name="recital" src="app/cospeech_app/recital.py" />
@@ -60,7 +62,12 @@
     <File name="features" src="lib/cospeech/features.py" />
     <File name="filters" src="lib/cospeech/filters.py" />
     <File name="__init__" src="lib/cospeech/gaze/__init__.py" />
+    <File name="fixations" src="lib/cospeech/gaze/fixations.py" />
+    <File name="gate_log" src="lib/cospeech/gaze/gate_log.py" />
+    <File name="gazer" src="lib/cospeech/gaze/gazer.py" />
+    <File name="head" src="lib/cospeech/gaze/head.py" />
     <File name="model" src="lib/cospeech/gaze/model.py" />
+    <File name="scene" src="lib/cospeech/gaze/scene.py" />
     <File name="gesturer" src="lib/cospeech/gesturer.py" />
     <File name="hearing" src="lib/cospeech/hearing.py" />
     <File name="joints" src="lib/cospeech/joints.py" />
