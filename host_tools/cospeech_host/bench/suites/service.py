@@ -26,7 +26,11 @@ def measure(quick: bool) -> Iterator[Result]:
     print(f"  the service runs under {INTERPRETER}")
     with open_rig() as rig:
         yield Result("idle: CPU", rig.cpu_percent(seconds / 3), "%", at_most=0.2)
-        yield Result("floor: a bare qi client sending 50 poses a second, CPU", _floor_percent(rig), "%")
+        yield Result(
+            "floor: a bare qi client taking the audio and sending 50 poses a second, CPU",
+            _floor_percent(rig),
+            "%",
+        )
         yield from _listening(rig, seconds)
         yield from _held_to_a_tenth(rig, seconds)
         yield from _touches(rig, trials)
@@ -42,7 +46,7 @@ def measure(quick: bool) -> Iterator[Result]:
 def _floor_percent(rig: Rig) -> float:
     script = Path(__file__).with_name("_service_floor_py2.py")
     command = [rig.pepper.python, str(script), rig.pepper.url, "4", *JOINTS]
-    return float(subprocess.check_output(command).split()[-1])
+    return float(subprocess.run(command, capture_output=True, check=True).stderr.split()[-1])
 
 
 def _listening(rig: Rig, seconds: float) -> Iterator[Result]:
