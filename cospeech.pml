@@ -51,6 +51,8 @@
     <File name="main" src="app/main.py" />
     <File name="model" src="app/models/default/model.json" />
     <File name="model" src="app/models/default/model.tflite" />
+    <File name="model" src="app/models/gaze/model.json" />
+    <File name="model" src="app/models/gaze/model.tflite" />
     <File name="index" src="html/index.html" />
     <File name="link" src="html/link.js" />
     <File name="panel" src="html/panel.js" />

@@ -53,6 +53,10 @@ class LivePerformer(Performer):
             self.motion.tick()
         return self.motion.tick()
 
+    def quiet_steps(self, now_s):
+        # type: (float) -> int
+        return self.motion.quiet_steps_now
+
 
 class Listener(object):
     def __init__(self, naoqi, on_audio):

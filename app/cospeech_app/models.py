@@ -34,12 +34,12 @@ class Models(object):
     def names(self):
         # type: () -> List[str]
         found = {name for folder in self._folders if os.path.isdir(folder) for name in os.listdir(folder)}
-        return sorted(name for name in found if MODEL_NAME.match(name) and _is_for_gestures(self._find(name)))
+        return sorted(name for name in found if MODEL_NAME.match(name) and _is_for_gestures(self.find(name)))
 
     def load(self, name):
         # type: (str) -> Model
         """Reads the model again only if its files have changed."""
-        folder = self._find(name)
+        folder = self.find(name)
         if not _is_for_gestures(folder):
             raise ModelError("there is no model '%s'; the models are %s" % (name, ", ".join(self.names())))
         return self._load_folder(str(folder))
@@ -61,7 +61,7 @@ class Models(object):
         # type: (str) -> str
         return DEFAULTS["model"] if chosen_name == self._unusable else chosen_name
 
-    def _find(self, name):
+    def find(self, name):
         # type: (str) -> Optional[str]
         paths = [os.path.join(folder, name) for folder in self._folders]
         return next((path for path in paths if os.path.isfile(os.path.join(path, "model.json"))), None)

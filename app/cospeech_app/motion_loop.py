@@ -5,6 +5,7 @@ from __future__ import absolute_import, division
 import threading
 
 from cospeech.joints import POSE_RATE_HZ, REST_RAD
+from cospeech.voice import PAUSE_STEPS
 from cospeech_app import clock, reasons
 from cospeech_app.log import log
 from cospeech_app.naoqi import NaoqiError
@@ -23,7 +24,7 @@ TICK_S = 1 / POSE_RATE_HZ
 
 
 class Performer(object):
-    """A stream of targets. Its two methods run on the motion thread."""
+    """A stream of targets. Its methods run on the motion thread."""
 
     def absorb(self):
         # type: () -> None
@@ -33,6 +34,11 @@ class Performer(object):
         # type: (float, int) -> Optional[np.ndarray]
         """The pose for now, `ticks` after the last one. None means the rest pose."""
         raise NotImplementedError
+
+    def quiet_steps(self, now_s):
+        # type: (float) -> int
+        """The speech gate's steps since speech, for the latest target."""
+        return PAUSE_STEPS
 
 
 class MotionLoop(object):
@@ -125,7 +131,8 @@ class MotionLoop(object):
             takeover.freeze(self._hold_s)
             self._hold_s = 0.0
         target = None if performer is None else performer.target(now_s, ticks)
-        if target is None:
-            takeover.tick(now_s, None, REST_RAD)
+        is_gazing = takeover.gaze is not None and not self._leaving
+        if performer is None or target is None:
+            takeover.tick(now_s, None, REST_RAD, PAUSE_STEPS if is_gazing else None)
         else:
-            takeover.tick(now_s, performer, target)
+            takeover.tick(now_s, performer, target, performer.quiet_steps(now_s) if is_gazing else None)

@@ -7,6 +7,7 @@ import threading
 
 from cospeech_app import reasons
 from cospeech_app.abilities import Abilities
+from cospeech_app.gazing import Gazing
 from cospeech_app.intent import Intent
 from cospeech_app.listener import Listener
 from cospeech_app.models import Models
@@ -36,6 +37,7 @@ class Parts(object):
         self.intent = Intent(self.loop)
         self.listener = Listener(naoqi, self.loop.wakeup.set)
         self.abilities = Abilities(naoqi)
+        self.gazing = Gazing(naoqi, self.models)
         self.watch = Watch(naoqi)
         self.tablet = Tablet(naoqi, self.package)
         self.speaker = Speaker(naoqi, self.intent)
@@ -45,6 +47,7 @@ class Parts(object):
         # type: () -> None
         self.speaker.silence_leftover()
         self.listener.microphone.close()
+        self.gazing.close(after_a_crash=True)
         if self.abilities.any_paused:
             self.abilities.restore()
 

@@ -101,6 +101,26 @@ class CoSpeech(object):
         """The names that the model setting accepts."""
         return self._parts.models.names()
 
+    def setGazeRegion(self, name, position):
+        # type: (Any, Any) -> Any
+        """Names a place to look at: [ahead, left, up] in metres from the robot's base."""
+        return _apply(self._parts.gazing.set_region, name, position)
+
+    def removeGazeRegion(self, name):
+        # type: (Any) -> Any
+        """Forgets a place, if it is known."""
+        return _apply(self._parts.gazing.remove_region, name)
+
+    def setGazeLabel(self, stream, label):
+        # type: (Any, Any) -> Any
+        """Sets a stream's label, or clears it for "none". The stream "topic" takes a region's name."""
+        return _apply(self._parts.gazing.set_label, stream, label)
+
+    def getGaze(self):
+        # type: () -> Dict[str, Any]
+        """What is being looked at, and the regions and labels in force."""
+        return self._parts.gazing.describe()
+
     def showTablet(self):
         # type: () -> Any
         """Shows the control page. False if the tablet cannot be reached."""
@@ -160,6 +180,16 @@ def _checked_wav_path(value):
     return path
 
 
+def _apply(change, *arguments):
+    # type: (Callable[..., None], *Any) -> Any
+    def work(reply):
+        # type: (Reply) -> None
+        change(*arguments)
+        reply.succeed()
+
+    return _answer(work)
+
+
 def _set_setting(service, name, value, reply):
     # type: (CoSpeech, Any, Any, Reply) -> None
     _change(service, checked_setting(name, value))
@@ -172,6 +202,8 @@ def _change(service, changes):
     if "model" in changes:
         parts.models.load(changes["model"])
         parts.supervisor.reload_model()
+    if changes.get("gaze"):
+        parts.gazing.load_model()
     parts.settings.update(changes)
     parts.intent.forget_options(changes)
     if service.getSettings() != before:

@@ -72,6 +72,10 @@ class Score(Performer):
             return rows[-1]
         return rows[index] + (rows[index + 1] - rows[index]) * (place - index)
 
+    def quiet_steps(self, now_s):
+        # type: (float) -> int
+        return self.motion.gate_log.for_pose(int((self.playhead.at(now_s) - self._start_s) * POSE_RATE_HZ))
+
     def level_at(self, now_s):
         # type: (float) -> float
         block = int(self.playhead.at(now_s) * SAMPLE_RATE_HZ) // _LEVEL_SAMPLES

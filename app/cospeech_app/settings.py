@@ -23,6 +23,7 @@ DEFAULTS = {
     "size": 1.0,
     "energy": 1.0,
     "leave_head": False,
+    "gaze": False,
     "microphone": "front",
 }  # type: Dict[str, Any]
 MODEL_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\Z")

@@ -64,7 +64,7 @@ def _read_state(parts):
     else:
         state = "stopping" if is_winding_down else "stopped"
     level_dbfs, speaking = loudness or (SILENCE_DBFS, False)
-    warnings = (parts.settings.warning, parts.models.warning, parts.abilities.warning)
+    warnings = (parts.settings.warning, parts.models.warning, parts.abilities.warning, parts.gazing.warning)
     return {
         "state": state,
         "source": source,

@@ -103,7 +103,7 @@ class Supervisor(object):
             return
         values = self._parts.settings.with_options(request.options)
         request.manner = self._model_for(request, values), Style(values["size"], values["energy"])
-        self._drive(request.score, values["leave_head"], stops)
+        self._drive(request.score, values, stops)
 
     def _serve_listener(self, listener, values, stops):
         # type: (Listener, Dict[str, Any], int) -> None
@@ -113,7 +113,7 @@ class Supervisor(object):
             performer = listener.performer = LivePerformer(model, listener.inbox, clock.now_s() + deaf_s)
             self._was_speaking = False
         performer.motion.style = Style(values["size"], values["energy"])
-        self._drive(performer, values["leave_head"], stops)
+        self._drive(performer, values, stops)
 
     def _model_for(self, owner, values):
         # type: (Any, Dict[str, Any]) -> Model
@@ -124,9 +124,9 @@ class Supervisor(object):
             self._model = self._parts.models.load_or_default(values["model"])
         return self._model
 
-    def _drive(self, performer, leave_head, stops):
-        # type: (Optional[Performer], bool, int) -> None
-        parts, now_s = self._parts, clock.now_s()
+    def _drive(self, performer, values, stops):
+        # type: (Optional[Performer], Dict[str, Any], int) -> None
+        parts, now_s, leave_head = self._parts, clock.now_s(), values["leave_head"]
         takeover = parts.loop.takeover
         if takeover is not None and takeover.leave_head != leave_head:
             parts.loop.ease_out()  # The head changes hands only at rest.
@@ -139,7 +139,9 @@ class Supervisor(object):
                 return
             parts.abilities.pause(head_too=not leave_head)
             self._recheck_at_s, self._checked_stops = now_s + _RECHECK_S, stops
-        parts.intent.follow(takeover or Takeover(parts.naoqi, leave_head), performer, stops)
+        takeover = takeover or Takeover(parts.naoqi, leave_head)
+        takeover.gaze = parts.gazing.keep(takeover, values["gaze"] and not leave_head, is_due)
+        parts.intent.follow(takeover, performer, stops)
 
     def _let_go(self):
         # type: () -> None
@@ -147,6 +149,7 @@ class Supervisor(object):
         self._owner = None
         parts.loop.ease_out()
         if parts.loop.takeover is None:
+            parts.gazing.close()
             if parts.abilities.any_paused:
                 parts.abilities.restore()
             self.holds_robot = self._was_speaking = False

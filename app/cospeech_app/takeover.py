@@ -11,8 +11,9 @@ from cospeech_app.naoqi import NaoqiError
 
 MYPY = False
 if MYPY:
-    from typing import Any, Optional
+    from typing import Any, Optional, Tuple
 
+    from cospeech.gaze.gazer import Gaze
     from cospeech_app.naoqi import Call, Naoqi
 
 _HEAD_JOINTS = 2
@@ -36,6 +37,7 @@ class Takeover(object):
         if measured.shape != REST_RAD.shape or not np.isfinite(measured).all():
             raise NaoqiError("ALMotion.getAngles gave no usable pose")
         self.leave_head = leave_head
+        self.gaze = self._blended_gaze = None  # type: Optional[Gaze]
         self.slow_until_s = 0.0
         self._naoqi = naoqi
         self._first_joint = _HEAD_JOINTS if leave_head else 0
@@ -54,27 +56,38 @@ class Takeover(object):
     def at_rest(self):
         # type: () -> bool
         """Also true once the safety stage has found no way to the rest pose."""
-        if self._stream is not None or self._frozen_ticks or not self._blend.finished:
+        if self._stream is not None or self._blended_gaze or self._frozen_ticks or not self._blend.finished:
             return False
         return (
             self._settling_ticks > _MOST_SETTLING_TICKS or np.abs(self._pose - REST_RAD).max() < _AT_REST_RAD
         )
+
+    @property
+    def head_rad(self):
+        # type: () -> Tuple[float, float]
+        return self._angles[0], self._angles[1]
 
     def freeze(self, hold_s):
         # type: (float) -> None
         """Brakes, keeps still for a while, and only then goes to rest."""
         self._frozen_ticks = int(hold_s * POSE_RATE_HZ)
 
-    def tick(self, now_s, stream, target):
-        # type: (float, Any, np.ndarray) -> None
-        """Sends at most one command. A new `stream` is blended in; None is the rest pose."""
+    def tick(self, now_s, stream, target, quiet_steps=None):
+        # type: (float, Any, np.ndarray, Optional[int]) -> None
+        """Sends at most one command. A new `stream` is blended in; None is the rest pose.
+
+        Given the speech gate's `quiet_steps`, the gaze, if there is one, turns the head.
+        """
         if self._stepped_at_s is None:
             self._stepped_at_s = now_s
         elif not self._last_command_arrived(now_s, now_s - self._stepped_at_s):
             return
+        gaze = None if quiet_steps is None else self.gaze
+        if gaze is not None and quiet_steps is not None:
+            target = gaze.steered(target, quiet_steps)
         if now_s - self._stepped_at_s > _STANDSTILL_S:  # The joints have stopped meanwhile.
             self._safety, self._blend = SafetyStage(self._pose), Blend(self._pose, target)
-        self._pose, self._stepped_at_s = self._safety.limit(self._goal(stream, target)), now_s
+        self._pose, self._stepped_at_s = self._safety.limit(self._goal(stream, gaze, target)), now_s
         # On 15 numbers, and with caches gone cold since the last tick, lists are quicker than numpy.
         previous, self._angles = self._angles, self._pose.tolist()
         needed = [
@@ -83,13 +96,14 @@ class Takeover(object):
         self._fraction = min(max(_LEAST_FRACTION, *needed[self._first_joint :]), _MOST_FRACTION)
         self._send()
 
-    def _goal(self, stream, target):
-        # type: (Any, np.ndarray) -> np.ndarray
+    def _goal(self, stream, gaze, target):
+        # type: (Any, Optional[Gaze], np.ndarray) -> np.ndarray
         if self._frozen_ticks:
             self._frozen_ticks -= 1
             self._stream = _BRAKE
             return _BRAKE
-        if stream is not self._stream:
+        if stream is not self._stream or gaze is not self._blended_gaze:
+            self._blended_gaze = gaze
             self._stream, self._blend, self._settling_ticks = stream, Blend(self._pose, target), 0
         if stream is None and self._blend.finished:
             self._settling_ticks += 1

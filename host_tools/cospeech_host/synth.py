@@ -8,6 +8,8 @@ from tqdm import tqdm
 
 from cospeech.errors import CospeechError
 from cospeech.features import SAMPLE_RATE_HZ
+from cospeech.gaze.gazer import Gaze
+from cospeech.gaze.model import load_gaze_model
 from cospeech.joints import POSE_RATE_HZ, REST_RAD
 from cospeech.live import LiveMotion
 from cospeech.model import load_model
@@ -52,9 +54,10 @@ def synthesise_blocks(
     seed: int = 0,
     style: Style | None = None,
     safety: SafetyStage | None = None,
+    gaze: Gaze | None = None,
 ) -> np.ndarray:
     model = load_model(model_dir)
-    motion = LiveMotion(model, seed) if live else OfflineMotion(model, seed)
+    motion = LiveMotion(model, seed, gaze) if live else OfflineMotion(model, seed, gaze)
     motion.style = style or Style()
     safety = safety or SafetyStage()
     targets = (
@@ -70,18 +73,22 @@ def synthesise(
     seed: int = 0,
     style: Style | None = None,
     safety: SafetyStage | None = None,
+    gaze: Gaze | None = None,
 ) -> np.ndarray:
     """50 Hz poses: quantised, filtered and limited. Pass `safety` to read its counts afterwards."""
-    return synthesise_blocks(model_dir, [samples], live, seed, style, safety)
+    return synthesise_blocks(model_dir, [samples], live, seed, style, safety, gaze)
 
 
-def synthesise_file(audio: str, out: str, model: str, seed: int, live: bool, style: str) -> None:
+def synthesise_file(
+    audio: str, out: str, model: str, seed: int, live: bool, style: str, gaze_model: str = ""
+) -> None:
     if style.lower() not in PRESETS:
         raise CospeechError(f"no style '{style}'; the styles are {', '.join(PRESETS)}")
     if Path(out).suffix.lower() != ".csv":
         raise CospeechError(f"--out must name a .csv file, not {out}")
+    gaze = Gaze(load_gaze_model(find_model(gaze_model, "gaze")), seed) if gaze_model else None
     blocks = _with_progress(stream_audio(audio))
-    poses = synthesise_blocks(find_model(model), blocks, live, seed, PRESETS[style.lower()])
+    poses = synthesise_blocks(find_model(model), blocks, live, seed, PRESETS[style.lower()], gaze=gaze)
     write_motion(out, Motion.from_poses(poses))
     print(f"Wrote {len(poses) / POSE_RATE_HZ:.1f} s of motion to {out}")
     if np.allclose(poses, REST_RAD):

@@ -12,8 +12,9 @@ from cospeech.pipeline import CausalMotion
 
 MYPY = False
 if MYPY:
-    from typing import Any
+    from typing import Any, Optional
 
+    from cospeech.gaze.gazer import Gaze
     from cospeech.model import Model
 
 SILENCE_DBFS = -100.0
@@ -84,9 +85,10 @@ class Playout(object):
 class LiveMotion(CausalMotion):
     """Call `hear` when a buffer arrives and `tick` every 20 ms. Pass each target through a SafetyStage."""
 
-    def __init__(self, model, seed=0):
-        # type: (Model, int) -> None
+    def __init__(self, model, seed=0, gaze=None):
+        # type: (Model, int, Optional[Gaze]) -> None
         CausalMotion.__init__(self, model, seed)
+        self._gaze = gaze
         self._playout = Playout()
         self._last_buffer = np.zeros(1)
 
@@ -98,7 +100,13 @@ class LiveMotion(CausalMotion):
 
     def tick(self):
         # type: () -> np.ndarray
-        return self._playout.pop()
+        target = self._playout.pop()
+        return target if self._gaze is None else self._gaze.steered(target, self.quiet_steps_now)
+
+    @property
+    def quiet_steps_now(self):
+        # type: () -> int
+        return self._gesturer.hearing.voice.quiet_steps
 
     @property
     def speaking(self):

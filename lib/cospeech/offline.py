@@ -6,6 +6,7 @@ import numpy as np
 
 from cospeech.features import HOP_SAMPLES
 from cospeech.filters import Lowpass, interpolate
+from cospeech.gaze.gate_log import GateLog
 from cospeech.gesturer import Gesturer, checked_samples, smoothstep
 from cospeech.joints import JOINTS, REST_RAD
 from cospeech.pipeline import Styled
@@ -13,8 +14,9 @@ from cospeech.voice import STEP_SAMPLES
 
 MYPY = False
 if MYPY:
-    from typing import Any
+    from typing import Any, Optional
 
+    from cospeech.gaze.gazer import Gaze
     from cospeech.model import Model
 
 _OPENING_FRAMES = 50  # Looking ahead could start the motion in mid-stroke, so it fades in.
@@ -23,9 +25,10 @@ _OPENING_FRAMES = 50  # Looking ahead could start the motion in mid-stroke, so i
 class OfflineMotion(Styled):
     """Target i belongs to audio time i / 50, and comes up to 2.3 s later. It still needs a SafetyStage."""
 
-    def __init__(self, model, seed=0):
-        # type: (Model, int) -> None
+    def __init__(self, model, seed=0, gaze=None):
+        # type: (Model, int, Optional[Gaze]) -> None
         Styled.__init__(self, Gesturer(model, seed, looks_ahead=True))
+        self.gate_log, self._gaze = GateLog(), gaze
         self._model, self._lowpass = model, Lowpass()
         self._last_offset = np.zeros((1, len(JOINTS)))
         self._next_frame = -model.lookahead_frames
@@ -47,6 +50,7 @@ class OfflineMotion(Styled):
         # type: (np.ndarray) -> np.ndarray
         offsets = np.concatenate((self._last_offset, self._gesturer.feed(samples) - REST_RAD))
         self._last_offset = offsets[-1:]
+        self.gate_log.extend(self._gesturer.quiet_steps)
         return self._lowpass.feed(interpolate(offsets, self._model.step_frames))
 
     def _targets(self, offsets):
@@ -55,4 +59,7 @@ class OfflineMotion(Styled):
         self._next_frame += len(offsets)
         kept = (frames >= 0) & (frames % 2 == 0) & (frames * HOP_SAMPLES < self._sample_count)
         opening = smoothstep(np.minimum(frames[kept] / _OPENING_FRAMES, 1.0))
-        return REST_RAD + offsets[kept] * opening[:, None]
+        targets = REST_RAD + offsets[kept] * opening[:, None]
+        if self._gaze is not None:
+            self._gaze.steer(targets, [self.gate_log.for_pose(frame // 2) for frame in frames[kept].tolist()])
+        return targets

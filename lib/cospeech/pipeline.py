@@ -5,6 +5,8 @@ from __future__ import absolute_import
 import numpy as np
 
 from cospeech.filters import Kalman
+from cospeech.gaze.gazer import Gaze
+from cospeech.gaze.model import load_gaze_model
 from cospeech.gesturer import Gesturer, checked_samples
 from cospeech.joints import JOINTS, REST_RAD
 from cospeech.model import load_model
@@ -53,12 +55,17 @@ class Pipeline(CausalMotion):
 
     joints = JOINTS
 
-    def __init__(self, model_dir, seed=0):
-        # type: (Any, int) -> None
+    def __init__(self, model_dir, seed=0, gaze=None):
+        # type: (Any, int, Any) -> None
+        """`gaze` is a gaze model's folder. Tell `self.gaze` about the partner and the scene."""
         CausalMotion.__init__(self, load_model(model_dir), seed)
+        self.gaze = None if gaze is None else Gaze(load_gaze_model(gaze), seed)
         self.safety = SafetyStage()
 
     def feed(self, samples):
         # type: (Any) -> np.ndarray
         """The new poses, shaped (frames, joints): two for every 640 samples."""
-        return self.safety.limit(self.targets(samples))
+        targets = self.targets(samples)
+        if self.gaze is not None:
+            self.gaze.steer(targets, self._gesturer.quiet_steps)
+        return self.safety.limit(targets)

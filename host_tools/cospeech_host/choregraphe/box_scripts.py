@@ -10,6 +10,7 @@ _SOURCE_OF_BOX = {
     "CoSpeech Activity": "activity.py",
     "CoSpeech Command": "command.py",
     "Gesture While Listening": "listen.py",
+    "Look At": "look.py",
     "Play With Gestures": "play.py",
     "Say With Gestures": "say.py",
 }

@@ -1,0 +1,1 @@
+"""Where the robot looks: fixations sampled from a gaze model, and the head shifts between them."""
