@@ -1,0 +1,1 @@
+"""Gaze-driven head motion, after Nguyen, Bailly and Elisei (2018)."""
