@@ -1,12 +1,12 @@
 """Peak memory and time to train on 20 hours. The corpus is one ten-minute take, linked many times."""
 
-import multiprocessing
 import re
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from cospeech_host.bench.result import Result
@@ -29,18 +29,29 @@ def measure(quick: bool) -> Iterator[Result]:
                 (folder / f"take{number}{path.suffix}").hardlink_to(path)
         for recipe in RUNS:
             began = time.perf_counter()
-            peak_kb = int(subprocess.check_output([sys.executable, "-m", __name__, scratch, recipe]))
+            peak_kb = _peak_kb([sys.executable, "-m", __name__, scratch, recipe])
             yield Result(
                 f"{recipe} on {hours} hours: peak memory, all processes", peak_kb / 1e6, "GB", at_most=4
             )
             yield Result("  time to read, train briefly and export", time.perf_counter() - began, "s")
 
 
-def _peak_kb(process: object) -> int:
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0])
+def _peak_kb(command: list[str]) -> int:
+    """The peaks of a process and its children, added up. Idle workers leave early, so it keeps looking."""
+    peaks_kb = {}
+    with subprocess.Popen(command) as process:
+        while process.poll() is None:
+            for path in Path("/proc").glob("[0-9]*/status"):
+                with suppress(OSError):
+                    status = path.read_text()
+                    if re.search(rf"^P?Pid:\s+{process.pid}$", status, re.MULTILINE):
+                        peaks_kb.update({path: int(kb) for kb in re.findall(r"VmHWM:\s+(\d+)", status)})
+            time.sleep(0.25)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return sum(peaks_kb.values())
 
 
 if __name__ == "__main__":
     scratch, recipe = sys.argv[1:]
     train(Path(scratch, "corpus"), Path(scratch, recipe), recipe, RUNS[recipe], progress=False)
-    print(sum(map(_peak_kb, ["self", *(child.pid for child in multiprocessing.active_children())])))
