@@ -59,7 +59,8 @@ def test_gaze_adds_to_the_nods_and_leaves_the_arms_alone():
     alone = play(Gaze(MODEL, 3), len(without) / 50 + 0.001, SPEAKING)
     assert np.array_equal(without[:, 2:], with_gaze[:, 2:])
     assert np.abs(alone[:, 0]).max() > 0.15
-    assert np.allclose(with_gaze[:, 0] - without[:, 0], alone[:, 0])
+    assert np.allclose(with_gaze[:, 0] - without[:, 0] / 4, alone[:, 0])
+    assert np.allclose(with_gaze[:, 1] - without[:, 1], alone[:, 1] - REST_RAD[1], atol=0.005)
 
 
 def test_any_shift_passes_the_safety_stage_unaltered_with_nods_on_top():

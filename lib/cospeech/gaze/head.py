@@ -17,6 +17,7 @@ if MYPY:
 
 AHEAD = (float(REST_RAD[HEAD_YAW]), float(REST_RAD[HEAD_PITCH]))
 MOST_YAW_RAD = 1.5
+YAW_GAIN = 0.25  # The gesture model's own turns are as wide as a glance, and would hide where the gaze is.
 # Under half of the safety stage's caps: the rest is left for the nods that ride on a shift.
 PEAK_SPEED_RAD_S, PEAK_ACCELERATION_RAD_S2 = 1.2, 7.0
 
@@ -54,7 +55,7 @@ def _terms(direction):
     """What to add to yaw and pitch, and the pitch's gain: near a joint limit, nods shrink to fit."""
     yaw, pitch = direction
     gain = min(1.0, (pitch - _HIGHEST_RAD) / _NOD_UP_RAD, (_LOWEST_RAD - pitch) / _NOD_DOWN_RAD)
-    return [yaw - AHEAD[0], pitch - gain * AHEAD[1], gain]
+    return [yaw - YAW_GAIN * AHEAD[0], pitch - gain * AHEAD[1], gain]
 
 
 class Head(object):
@@ -62,7 +63,7 @@ class Head(object):
         # type: (Direction) -> None
         self.direction = reachable(direction)  # Where it points, or will once the shift has ended.
         self._plan(self.direction, _LEAST_STEPS)
-        self._frame = self._shift_frames
+        self._frame = self._shift_frames = _LEAST_STEPS * STEP_FRAMES
 
     @property
     def is_still(self):
@@ -84,8 +85,7 @@ class Head(object):
         """Turns the next poses, in place. They do not reach past the end of a step."""
         start = self._frame
         stop = start + len(poses)
-        if self._has_gain:
-            poses *= self._gains[start:stop]
+        poses *= self._gains[start:stop]
         poses += self._offsets[start:stop]
         self._frame = min(stop, self._shift_frames)
 
@@ -93,17 +93,14 @@ class Head(object):
         # type: (np.ndarray) -> np.ndarray
         frame = self._frame
         self._frame += frame < self._shift_frames
-        return (pose * self._gains[frame] if self._has_gain else pose) + self._offsets[frame]
+        return pose * self._gains[frame] + self._offsets[frame]
 
     def _plan(self, direction, steps):
         # type: (Direction, int) -> None
-        old, new = _terms(self.direction), _terms(direction)
-        terms = _curve(steps).dot(np.array((old, new)))
+        terms = _curve(steps).dot(np.array((_terms(self.direction), _terms(direction))))
         # Whole rows, because numpy adds those several times faster than two columns of them.
         self._offsets = np.zeros((len(terms), len(REST_RAD)))
         self._offsets[:, :2] = terms[:, :2]
-        self._has_gain = old[2] < 1 or new[2] < 1
-        if self._has_gain:
-            self._gains = np.ones(self._offsets.shape)
-            self._gains[:, HEAD_PITCH] = terms[:, 2]
+        self._gains = np.ones(self._offsets.shape)
+        self._gains[:, HEAD_YAW], self._gains[:, HEAD_PITCH] = YAW_GAIN, terms[:, 2]
         self.direction, self._frame, self._shift_frames = direction, 0, steps * STEP_FRAMES

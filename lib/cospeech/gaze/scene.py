@@ -26,7 +26,7 @@ def direction_to(position_m):
     """For a point in the robot's frame: ahead of its base, to its left, and above the floor."""
     is_point = isinstance(position_m, (list, tuple)) and len(position_m) == 3
     if not is_point or not all(
-        isinstance(each, Real) and abs(each) <= MOST_DISTANCE_M for each in position_m
+        isinstance(each, Real) and abs(float(each)) <= MOST_DISTANCE_M for each in position_m
     ):
         raise CospeechError("a position is [ahead, left, up] in metres, each within %d" % MOST_DISTANCE_M)
     ahead, left, up = position_m[0] - _EYES_X_M, position_m[1], position_m[2] - _EYES_Z_M
