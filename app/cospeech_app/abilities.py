@@ -59,8 +59,8 @@ class Abilities(object):
 
     def _restore_one(self, service, life_state):
         # type: (str, str) -> None
-        # Disabling Life turns these off, and the owner who did that does not want them back.
-        turned_off_since = life_state == "disabled" != self._paused[service]
+        # In these states the robot is meant to keep still. Life turns the abilities on as it leaves them.
+        turned_off_since = life_state in ("disabled", "safeguard") and life_state != self._paused[service]
         try:
             if service in (AWARENESS, _SPEAKING) or not turned_off_since:
                 self._switch(service, True)

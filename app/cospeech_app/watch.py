@@ -19,6 +19,7 @@ _LOADED_JOINTS = JOINTS + ("HipPitch", "KneePitch")
 _LOADED_PARTS = _LOADED_JOINTS + ("Head", "LArm", "RArm", "Leg")
 _TEMPERATURE_KEYS = ["Device/SubDeviceList/%s/Temperature/Sensor/Status" % name for name in _LOADED_JOINTS]
 _PUSH_RECOVERY_S = 3.0  # As long as Autonomous Life waits.
+_LONGEST_SINKING_S = 10.0
 _OBSTACLE_SHOWN_S = 2.0
 
 
@@ -26,7 +27,7 @@ class Watch(object):
     def __init__(self, naoqi):
         # type: (Naoqi) -> None
         self._naoqi = naoqi
-        self._pushed_until_s = self._obstacle_until_s = 0.0
+        self._pushed_until_s = self._sinking_until_s = self._obstacle_until_s = 0.0
 
     def subscribe(self, on_touch, on_hazard, on_life_change):
         # type: (Callable[[], None], Callable[[Reason], None], Callable[[], None]) -> None
@@ -37,8 +38,15 @@ class Watch(object):
 
         def woke(is_awake):
             # type: (Any) -> None
+            self._sinking_until_s = 0.0
             if not is_awake:
                 on_hazard(reasons.RESTING)
+
+        def began_to_rest(_):
+            # type: (Any) -> None
+            """Sinking to the rest posture takes seconds, in which the robot may still count as awake."""
+            self._sinking_until_s = clock.now_s() + _LONGEST_SINKING_S
+            on_hazard(reasons.RESTING)
 
         def life_changed(state_or_activity):
             # type: (Any) -> None
@@ -62,8 +70,7 @@ class Watch(object):
         for sensor in _HEAD_SENSORS:
             on_event(sensor, touched)
         on_event("robotIsWakeUp", woke)
-        # Going to rest takes seconds, and this marks their start.
-        on_event("ALMotion/Stiffness/restStarted", lambda _: on_hazard(reasons.RESTING))
+        on_event("ALMotion/Stiffness/restStarted", began_to_rest)
         on_event("AutonomousLife/State", life_changed)
         on_event("AutonomousLife/FocusedActivity", life_changed)
         for event in _PUSH_EVENTS:
@@ -87,6 +94,8 @@ class Watch(object):
             return reasons.hot_joints(hot)
         if self._naoqi.attempt("ALAutonomousLife", "getState") == "safeguard":
             return reasons.SAFEGUARD
+        if clock.now_s() < self._sinking_until_s:
+            return reasons.RESTING
         try:
             awake = self._naoqi.call("ALMotion", "robotIsWakeUp")
             # Without stiffness, ALMotion accepts every command and nothing moves.

@@ -98,6 +98,21 @@ def test_it_stops_at_rest_and_never_wakes_the_robot(rig):
     motion.wakeUp()
 
 
+def test_nothing_takes_the_joints_back_while_the_robot_sinks_to_rest(rig):
+    rig.service.play(rig.wav(60), _async=True)
+    rig.wait_for_lift()
+    rig.pepper.service("ALMemory").raiseEvent("ALMotion/Stiffness/restStarted", True)
+    rig.wait_for(reason_code="resting")
+    rig.service.stopSpeaking()
+    rig.wait_for(state="stopped")
+    sinking_at_s, motion = time.monotonic(), rig.pepper.service("ALMotion")
+    assert motion.robotIsWakeUp() and rig.service.play(rig.wav(0.3, "next.wav")) is True
+    assert rig.pepper.commands(sinking_at_s) == []
+    motion.rest()
+    motion.wakeUp()
+    rig.service.start()
+
+
 def test_it_refuses_to_start_with_limp_arms(rig):
     motion = rig.pepper.service("ALMotion")
     motion.setStiffnesses(list(JOINTS[2:14]), 0.0)
@@ -110,6 +125,7 @@ def test_it_stops_in_safeguard(rig):
     rig.gesture()
     rig.pepper.set_life_state("safeguard")
     assert_lets_go_at_once(rig, "safeguard")
+    assert not rig.abilities()["abilities"]["BackgroundMovement"], "it must not set the robot breathing"
     with pytest.raises(RuntimeError, match="safeguard"):
         rig.service.start()
     rig.pepper.set_life_state("solitary")
