@@ -93,6 +93,7 @@ class Supervisor(object):
             self._serve_listener(parts.listener, parts.settings.with_options(live_options), stops)
         else:
             self._let_go()
+            self._was_speaking &= self.holds_robot
 
     def _serve_request(self, request, stops):
         # type: (Request, int) -> None
@@ -152,4 +153,4 @@ class Supervisor(object):
             parts.gazing.close()
             if parts.abilities.any_paused:
                 parts.abilities.restore()
-            self.holds_robot = self._was_speaking = False
+            self.holds_robot = False

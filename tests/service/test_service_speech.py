@@ -99,6 +99,16 @@ def test_play_takes_over_from_listening_which_then_resumes(rig):
     rig.wait_for_lift("L")
 
 
+def test_it_ignores_its_own_echo_after_speech_without_gestures_too(rig):
+    rig.gesture()
+    rig.service.play(rig.wav(60), {"bodyLanguageMode": "disabled"}, _async=True)
+    wait_until(lambda: rig.abilities() == rig.found, what="it to let go of the robot")
+    silenced_at_s = time.monotonic()
+    rig.service.stopSpeaking()
+    wait_until(lambda: rig.service.status()["level_dbfs"] > -100, what="it to listen again")
+    assert time.monotonic() - silenced_at_s >= 0.5
+
+
 def test_a_model_swapped_during_play_takes_over(rig):
     rig.service.play(rig.wav(60), _async=True)
     rig.wait_for_lift("L")
