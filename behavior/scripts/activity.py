@@ -39,7 +39,7 @@ class MyClass(GeneratedClass):  # noqa: F821
             with self._optional("gestures"):  # The page then shows why not.
                 service.start()
                 gestured = True
-            service.showTablet()
+            service.showTablet(_async=True)  # A slow tablet must not hold up the way out.
             self._wait_for_end(service, cancelled, gestured)
             service.stop()
             service.hideTablet()

@@ -143,6 +143,17 @@ def test_without_voice_the_activity_still_gestures_and_ends_when_left_idle(insta
     assert re.search("without voice commands.*grammar", (installed.home / "log/behaviors.log").read_text())
 
 
+def test_a_slow_tablet_does_not_keep_the_gestures_on_after_the_activity(installed):
+    installed.set_call_fault("ALTabletService.showWebview", delay_s=4.0)
+    since_s = time.monotonic()
+    activity = installed.run_box(ACTIVITY, "CoSpeech Activity", uuid="cospeech")
+    asked_at_s = wait_until(lambda: installed.calls("ALTabletService.showWebview", since_s))[0].time_s
+    activity.stimulate("onStop")
+    wait_for_status(installed, started=False)
+    assert time.monotonic() - asked_at_s < 3.5
+    assert activity.wait() == STOPPED and not installed.state()["tablet_url"]
+
+
 def test_it_all_works_from_choregraphes_play_button(make_pepper, robot_python, pkg):
     pepper = make_pepper(python=robot_python)
     pepper.install(pkg, LAST_UPLOADED)
