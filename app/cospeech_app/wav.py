@@ -45,7 +45,6 @@ class WavFile(object):
 
     def __init__(self, path):
         # type: (str) -> None
-        self.path = path
         try:
             facts = os.stat(path)
             # Reading a pipe, or one of the kernel's sizeless files, could wait for ever.

@@ -137,10 +137,6 @@ class Controls:
     def sounds(self, since_s: float = 0.0) -> list[Sound]:
         return [Sound(*entry) for entry in self._records(["sound"], since_s)]
 
-    def sound_samples(self, number: int) -> np.ndarray:
-        """One of the last few sounds, by its `Sound.number`, as 16 kHz int16."""
-        return np.frombuffer(base64.b64decode(self._control.soundPcm(number)), np.int16)
-
     def clear_records(self) -> None:
         self._control.clearRecords()
 
