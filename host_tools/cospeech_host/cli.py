@@ -51,13 +51,14 @@ class _CheckedArgument(Argument):
             ) from None
 
 
-def _with_checked_numbers(get_arguments: Callable[..., list[Argument]]) -> Callable[..., list[Argument]]:
-    """Invoke would let a mistyped number escape as a traceback."""
+def _with_mended_parsing(get_arguments: Callable[..., list[Argument]]) -> Callable[..., list[Argument]]:
+    """Invoke would show a traceback for a mistyped number, and take --help for a required value."""
 
     def get(*args: Any, **kwargs: Any) -> list[Argument]:
         arguments = get_arguments(*args, **kwargs)
         for argument in arguments:
             argument.__class__ = _CheckedArgument
+            argument.positional &= "--help" not in sys.argv
         return arguments
 
     return get
@@ -69,7 +70,7 @@ def _collect() -> Collection:
         for task in vars(importlib.import_module(f"{commands.__name__}.{topic.name}")).values():
             if isinstance(task, Task):
                 task.body = _with_one_line_errors(task.body)
-                task.get_arguments = _with_checked_numbers(task.get_arguments)  # type: ignore[method-assign]
+                task.get_arguments = _with_mended_parsing(task.get_arguments)  # type: ignore[method-assign]
                 collection.add_task(task)
     return collection
 

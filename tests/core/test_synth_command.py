@@ -76,3 +76,8 @@ def test_live_synthesis_is_the_same_however_the_file_is_read(speech):
     assert np.array_equal(
         synthesise_blocks(DEFAULT, blocks, live=True), synthesise(DEFAULT, speech, live=True)
     )
+
+
+def test_help_is_shown_although_required_options_are_missing():
+    shown = synth("--help")
+    assert shown.returncode == 0 and "--audio=STRING" in shown.stdout
