@@ -107,7 +107,7 @@ def _play(model: GazeModel, inputs: np.ndarray, seed: int, draws: bool) -> list[
 
 def _describe(paths: Iterable[Sequence[str]]) -> dict[str, float]:
     steps = [len(list(same)) for path in paths for region, same in groupby(path) if region]
-    lengths_s = np.array(steps or [np.nan]) / STEPS_PER_S
+    lengths_s = np.array(steps or [0]) / STEPS_PER_S
     return {
         "mean_s": lengths_s.mean(),
         **{f"p{rank}_s": np.percentile(lengths_s, rank) for rank in PERCENTILES},

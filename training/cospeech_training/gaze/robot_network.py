@@ -83,8 +83,8 @@ def logits(params: Weights, batch: Mapping[str, Any]) -> tuple[jax.Array, jax.Ar
 
 def _loss(params: Weights, batch: Mapping[str, jax.Array], key: Any, training: bool) -> jax.Array:
     alone, following = logits(params, batch)
-    known_before = batch["before"].sum(axis=-1, keepdims=True)
-    return cross_entropy(alone + batch["habit"], batch["gaze"]) + cross_entropy(following, batch["gaze"] * known_before)
+    after_known = batch["gaze"] * batch["before"].sum(axis=-1, keepdims=True)
+    return cross_entropy(alone + batch["habit"], batch["gaze"]) + cross_entropy(following, after_known)
 
 
 def _with_habits(runs: Sequence[Run]) -> list[Run]:
@@ -106,7 +106,9 @@ def fit_network(runs: Sequence[Run], epochs: int, steps_an_epoch: int, seed: int
     updates = max(steps_an_epoch // (_WINDOW_STEPS * _BATCH_SIZE), _LEAST_UPDATES_AN_EPOCH)
     windows = Windows(_with_habits(runs), _WINDOW_STEPS, most=updates * _BATCH_SIZE)
     optimiser = decaying_adam(_LEARNING_RATE, epochs * updates)
-    settings = Settings(epochs, batch_size=_BATCH_SIZE, seed=seed, optimiser=optimiser)
+    # Short takes hold few windows, so it takes several passes over them to make an epoch's updates.
+    passes = epochs * updates // -(-len(windows) // _BATCH_SIZE)
+    settings = Settings(passes, batch_size=_BATCH_SIZE, seed=seed, optimiser=optimiser)
     return fit(_loss, params, windows, None, settings).params
 
 

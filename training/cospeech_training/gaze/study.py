@@ -136,7 +136,7 @@ def _add_accuracy(report: Report, results: Results) -> None:
 
 def _add_ordering(report: Report, results: Results) -> None:
     pitch = {model: results.errors(model)[:, :, -1, 0] for model in FIVE_MODELS}
-    rows = {}
+    rows: dict[str, dict[str, Any]] = {}
     for model in [name for name in FIVE_MODELS if name != CASCADED]:
         excess = 1000 * (pitch[model] - pitch[CASCADED])
         by_seed = {f"seed_{seed}": known_mean(folds) for seed, folds in enumerate(excess)}
@@ -170,7 +170,9 @@ def _add_epochs(report: Report, results: Results) -> None:
         axes.axvline(results.design.epochs // 2 + 0.5, color="0.7", linewidth=0.8)
         axes.set(xlabel="Epoch", ylabel="RMSE, rad")
         figure.legend(loc="outside right upper")
-    rows = {model: {"epoch": np.argmin(curve) + 1, "rmse": min(curve)} for model, curve in curves.items()}
+    rows = {
+        model: {"epoch": int(np.argmin(curve)) + 1, "rmse": min(curve)} for model, curve in curves.items()
+    }
     columns = [Column("epoch", "Best epoch", "d"), Column("rmse", "Pitch RMSE, rad", ".4f")]
     report.table("best_epoch", "As the paper picks it: on the held-out data, which flatters.", columns, rows)
 

@@ -91,11 +91,15 @@ def _elan_tier(path: Path, elan: Any, name: str) -> Tier:
     listed = kind.get("CONTROLLED_VOCABULARY_REF")
     entries = elan.get_cv_entries(listed).values() if listed in elan.controlled_vocabularies else ()
     annotations = [
-        # A subdivision may have no time of its own. It is refused only if its tier is used.
-        Annotation(*(np.nan if time_ms is None else time_ms / 1000 for time_ms in (start, end)), label or "")
+        Annotation(_seconds(start), _seconds(end), label or "")
         for start, end, label, *_ in elan.get_annotation_data_for_tier(name)
     ]
     return Tier(path, name, annotations, [value for values, _ in entries for value, *_ in values if value])
+
+
+def _seconds(time_ms: int | None) -> float:
+    """A subdivision may have no time of its own. It is refused only if its tier is used."""
+    return np.nan if time_ms is None else time_ms / 1000
 
 
 def read_textgrid(path: Path) -> list[Tier]:
