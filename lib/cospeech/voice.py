@@ -21,7 +21,7 @@ _BIN_COUNT = _PITCH_BINS.stop - _PITCH_BINS.start
 _GROUP_EDGES = (1, 6, 12, 19, 26)  # Mel bands, split near 500, 1400 and 3500 Hz
 
 _BLOCK_STEPS, _FLOOR_BLOCKS = 8, 6
-_SMOOTHING = sum(np.roll(np.eye(_BLOCK_STEPS), shift, axis=1) for shift in range(4)) / np.float64(4)
+_SMOOTHING = np.mean([np.roll(np.eye(_BLOCK_STEPS), shift, axis=1) for shift in range(4)], axis=0)
 _DOUBTFUL_BLOCKS, _SOFTEST_BIAS = 4, 2.0
 _FLOOR_BIAS = np.array([4.0] * _BIN_COUNT + [3.0] * BANDS)  # A running minimum lies below the noise's peaks.
 

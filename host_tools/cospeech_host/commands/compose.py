@@ -37,7 +37,7 @@ def compose(
 
 @task(
     help={
-        "data": "A folder of the open recordings, with speech/ and motion/ inside (see docs/default-model.md)",
+        "data": "The open recordings, with speech/ and motion/ inside (see docs/default-model.md)",
         "out": "The model folder to write",
     }
 )

@@ -1,6 +1,5 @@
 """Audio to motion through the command line and the library, on 5 s and on an hour."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -29,7 +28,7 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 
 def run_invoke(*arguments: str | Path) -> tuple[float, float]:
     """Seconds and peak megabytes."""
-    command = [sys.executable, "-c", _LAUNCHER, sys.executable, "-m", "invoke", *map(os.fspath, arguments)]
+    command = [sys.executable, "-c", _LAUNCHER, sys.executable, "-m", "invoke", *map(str, arguments)]
     seconds, peak = map(float, subprocess.check_output(command, cwd=PROJECT_ROOT).split())
     return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)
 

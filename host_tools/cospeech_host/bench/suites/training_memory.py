@@ -44,8 +44,9 @@ def _peak_kb(command: list[str]) -> int:
             for path in Path("/proc").glob("[0-9]*/status"):
                 with suppress(OSError):
                     status = path.read_text()
-                    if re.search(rf"^P?Pid:\s+{process.pid}$", status, re.MULTILINE):
-                        peaks_kb.update({path: int(kb) for kb in re.findall(r"VmHWM:\s+(\d+)", status)})
+                    peak = re.search(r"VmHWM:\s+(\d+)", status)
+                    if peak and re.search(rf"^P?Pid:\s+{process.pid}$", status, re.MULTILINE):
+                        peaks_kb[path] = int(peak[1])
             time.sleep(0.25)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)

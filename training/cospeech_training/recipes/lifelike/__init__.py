@@ -27,9 +27,8 @@ KALMAN = {"q": 300.0, "r": 0.01}
 _BATCH_ROWS = 1024
 _MOST_BATCHES_AN_EPOCH = 250
 _LEAST_STROKES = 20
-_AMPLE_STROKES = (
-    3000  # With fewer, the inputs are blurred, so that the network cannot learn the takes by heart.
-)
+# With fewer, the inputs are blurred, so that the network cannot learn the takes by heart.
+_AMPLE_STROKES = 3000
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,8 @@ def _settings(job: Job, rows_an_epoch: int) -> trainer.Settings:
 
 
 def _calibration(heard: np.ndarray, seed: int) -> list[Signals]:
-    random, runs = np.random.default_rng(seed), []
+    random = np.random.default_rng(seed)
+    runs: list[Signals] = []
     for style, part in zip([(0, 0), (-0.5, 1), (0.5, 0)], np.array_split(heard[:, 0], 3), strict=True):
         features = part[:500].astype(float)
         noise = random.standard_normal((len(features), 1 + network.NOISE_SIZE))

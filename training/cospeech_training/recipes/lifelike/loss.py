@@ -49,9 +49,8 @@ class StrokeLoss:
         displacement *= training * _DISPLACEMENT * self.sizes["stroke_rad"]
         first_target = heard.shape[2] + 1
         inputs = inputs[chosen].at[:, first_target : first_target + len(REST_RAD)].add(displacement)
-        drawn = propose(weights, self.sizes, inputs, noise[len(fired) :].reshape(_DRAWS, slots, NOISE_SIZE))[
-            1
-        ]
+        shape_noise = noise[len(fired) :].reshape(_DRAWS, slots, NOISE_SIZE)
+        drawn = propose(weights, self.sizes, inputs, shape_noise)[1]
         real = jnp.nan_to_num(stroke[chosen]) - _CORRECTION * displacement
         pose = REST_RAD + state[chosen, TARGETS] + displacement
         drawn, real = drawn * known, real * known
