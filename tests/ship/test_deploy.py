@@ -90,6 +90,16 @@ def test_settings_models_and_gesturing_survive_an_upgrade(in_use, newer, own_mod
     wait_for_tidy_robot(pepper)
 
 
+def test_a_gaze_model_takes_the_shipped_ones_place_and_turns_the_gaze_on(in_use, own_model, tmp_path):
+    deploy(in_use.names, str(shutil.copytree(find_model("gaze"), tmp_path / "my task")))
+    assert {"gaze": True, "model": "default"}.items() <= in_use.pepper.service(
+        "CoSpeech"
+    ).getSettings().items()
+    assert (in_use.pepper.home / USER_DATA / "models/gaze/model.tflite").is_file()
+    with pytest.raises(CospeechError, match="and not 'gaze'"):
+        deploy(in_use.names, str(Path(own_model).rename(tmp_path / "gaze")))
+
+
 def test_an_upgrade_cut_off_in_the_upload_or_the_install_leaves_the_old_version(
     in_use, newer, own_model, laptop, monkeypatch
 ):

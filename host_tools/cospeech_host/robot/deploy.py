@@ -8,7 +8,7 @@ from pathlib import Path
 
 import fabric
 
-from cospeech.errors import CospeechError
+from cospeech.errors import CospeechError, ModelError
 from cospeech_host.choregraphe.manifest import Manifest
 from cospeech_host.choregraphe.project import read_manifest
 from cospeech_host.paths import PROJECT_ROOT, SHIPPED_MODELS, find_model
@@ -17,9 +17,8 @@ from cospeech_host.robot.package import build_package
 from cospeech_host.robot.remote import ConnectionLost, converse
 
 DEPLOY_TIMEOUT_S = 900
-NEEDED_BYTES = (
-    30_000_000  # The upload, both versions packed and unpacked, the largest model, and as much again.
-)
+# The upload, both versions packed and unpacked, the largest model, and as much again.
+NEEDED_BYTES = 30_000_000
 
 
 @dataclass(frozen=True)
@@ -64,18 +63,26 @@ def _upload(content: bytes) -> dict[str, str]:
 
 
 def _model_files(name_or_dir: str) -> tuple[str, dict[str, bytes]]:
-    """A shipped model is in the package already."""
-    from cospeech.model import load_model
+    """A shipped model is in the package already. The robot has one gaze model, under a fixed name."""
+    from cospeech.gaze.model import load_gaze_model
+    from cospeech.model import load_model, read_folder
+    from cospeech_app import gazing
     from cospeech_app.settings import MODEL_NAME
 
     folder = find_model(name_or_dir).resolve()
-    load_model(folder)
-    if not MODEL_NAME.match(folder.name):
+    try:
+        is_gaze = read_folder(folder)[0].get("kind") == "gaze"
+    except ModelError as error:
+        raise ModelError(f"cannot use the model in {folder}: {error}") from None
+    (load_gaze_model if is_gaze else load_model)(folder)
+    if not is_gaze and (folder.name == gazing.MODEL_NAME or not MODEL_NAME.match(folder.name)):
         raise CospeechError(
-            f"the folder's name, '{folder.name}', becomes the model's: use up to 64 of A-Z a-z 0-9 - _ ."
+            f"the folder's name, '{folder.name}', becomes the model's: "
+            f"use up to 64 of A-Z a-z 0-9 - _ . and not '{gazing.MODEL_NAME}'"
         )
     names = () if folder.parent == SHIPPED_MODELS.resolve() else ("model.json", "model.tflite")
-    return folder.name, {f"model/{name}": (folder / name).read_bytes() for name in names}
+    files = {f"model/{name}": (folder / name).read_bytes() for name in names}
+    return gazing.MODEL_NAME if is_gaze else folder.name, files
 
 
 def deploy(robots: Sequence[str], model: str = "", root: Path = PROJECT_ROOT) -> None:

@@ -105,7 +105,8 @@ class Upgrade(object):
             raise Refusal("version %(version)s from %(package)s answers in place of the new service" % status)
         if self.model:
             self._add_model(self.model)
-            self.head.call("CoSpeech", "setSetting", "model", self.model)
+            setting = ("gaze", True) if self.model == "gaze" else ("model", self.model)
+            self.head.call("CoSpeech", "setSetting", *setting)
         status = self.head.call("CoSpeech", "status")
         self.head.call("CoSpeech", "say", "", {"model": status["model"]})  # Silent, but it loads the model.
         if status["reason_code"] == "error":
