@@ -11,11 +11,6 @@ PERSON_JOINTS = (
     "LeftShoulder", "LeftElbow", "LeftWrist",
     "RightShoulder", "RightElbow", "RightWrist",
 )  # fmt: skip
-PERSON_BONES = (
-    ("Pelvis", "Neck"), ("Neck", "Head"), ("Head", "Nose"),
-    ("Neck", "LeftShoulder"), ("LeftShoulder", "LeftElbow"), ("LeftElbow", "LeftWrist"),
-    ("Neck", "RightShoulder"), ("RightShoulder", "RightElbow"), ("RightElbow", "RightWrist"),
-)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)

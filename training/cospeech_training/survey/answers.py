@@ -22,7 +22,6 @@ class Answer:
 
     a: int
     b: int
-    a_was_left: bool
 
 
 Answers = dict[str, dict[str, Answer]]  # by participant, then by trial
@@ -43,7 +42,7 @@ def read_answers(places: Sequence[Path], key: Key) -> Answers:
             if not all(rating in RATINGS for rating in ratings):
                 raise table.error(row, "both ratings must be whole numbers from 1 to 5")
             a, b = map(int, ratings if left == "a" else ratings[::-1])
-            answer = Answer(a, b, left == "a")
+            answer = Answer(a, b)
             if answers[participant].setdefault(trial, answer) != answer:
                 raise table.error(row, f"{participant} has already answered {trial} differently")
     if not answers:
