@@ -25,10 +25,12 @@ _SMOOTHING = np.mean([np.roll(np.eye(_BLOCK_STEPS), shift, axis=1) for shift in 
 _DOUBTFUL_BLOCKS, _SOFTEST_BIAS = 4, 2.0
 _FLOOR_BIAS = np.array([4.0] * _BIN_COUNT + [3.0] * BANDS)  # A running minimum lies below the noise's peaks.
 
-_VOICED_PERIODICITY = 0.17
 _VOICED_OVER_NOISE = 0.7  # The floor is raised by its bias, so this is about 3 dB over the noise.
 _CLEAR_OVER_NOISE = 5.0
-_VOICED_LOW_SHARE = 0.6  # Of a vowel's power lies under 1400 Hz; of a gear's, much less.
+_LOUD_OVER_NOISE = 30.0
+# A vowel's least periodicity, and least share of power under 1400 Hz, where a gear has little. Gears are
+# seldom loud there, so a loud sound may be rougher and brighter, as some voices are.
+_FAINT_VOWEL, _LOUD_VOWEL = (0.17, 0.6), (0.13, 0.3)
 _VOICED_GLIDE_OCTAVES = 0.15
 _QUIETEST_VOICE_POWER = 20.0  # About -80 dBFS
 _CERTAIN_EVIDENCE, _EVIDENCE_DECAY = 1.8, 0.92  # Two clear voiced steps close together, or more faint ones
@@ -127,8 +129,9 @@ class Voice(object):
         low_power = powers[0] + powers[1]
         low_noise, middle_noise, high_noise, _ = floor.group_powers
         over_noise = low_power / (low_noise + middle_noise + _QUIETEST_VOICE_POWER)
-        if over_noise > _VOICED_OVER_NOISE and low_power > _VOICED_LOW_SHARE * (sum(powers) + high_noise):
-            self.voiced = self._follows_pitch(clean)
+        periodicity, low_share = _LOUD_VOWEL if over_noise > _LOUD_OVER_NOISE else _FAINT_VOWEL
+        if over_noise > _VOICED_OVER_NOISE and low_power > low_share * (sum(powers) + high_noise):
+            self.voiced = self._follows_pitch(clean, periodicity)
         else:
             self.voiced, self.pitch_octaves = False, 0.0
         vote = min(over_noise / _CLEAR_OVER_NOISE, 1.0) ** 0.5
@@ -136,11 +139,11 @@ class Voice(object):
         self.quiet_steps = 0 if self.voiced and self._evidence > _CERTAIN_EVIDENCE else self.quiet_steps + 1
         self.speaking = self.quiet_steps < HANGOVER_STEPS
 
-    def _follows_pitch(self, clean):
-        # type: (np.ndarray) -> bool
+    def _follows_pitch(self, clean, least_periodicity):
+        # type: (np.ndarray, float) -> bool
         """Whether there are harmonics, at about the pitch of the step before."""
         fits = _COMBS.dot(np.sqrt(clean[:_BIN_COUNT]))
         best = fits[:-1].argmax()
         previous, self.pitch_octaves = self.pitch_octaves, _OCTAVES[best]
         is_steady = abs(self.pitch_octaves - previous) < _VOICED_GLIDE_OCTAVES
-        return is_steady and fits.item(best) > _VOICED_PERIODICITY * fits.item(-1)
+        return is_steady and fits.item(best) > least_periodicity * fits.item(-1)
