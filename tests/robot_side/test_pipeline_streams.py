@@ -7,12 +7,14 @@ import pytest
 
 from cospeech import Pipeline
 from cospeech.errors import CospeechError
+from cospeech.halting import Halting
 from cospeech.hearing import ROW_SHAPES, Hearing, hear
-from cospeech.joints import JOINTS, REST_RAD
+from cospeech.joints import JOINTS, REST_RAD, clip_to_limits
 from cospeech.kinematics import arm_points
 from cospeech.live import LiveMotion, Playout
 from cospeech.model import load_model
 from cospeech.offline import OfflineMotion
+from cospeech.pipeline import CausalMotion
 from cospeech.style import PRESETS, Style
 
 DEFAULT = os.path.join(os.path.dirname(__file__), "..", "..", "app", "models", "default")
@@ -102,6 +104,29 @@ def test_other_sounds_leave_it_at_rest(kind):
 def test_speech_from_the_very_first_sample_is_heard():
     speaking = hear(recording(hum(0.8)), "prosody")[1]
     assert speaking[10:].all()
+
+
+def test_a_loud_bright_voice_is_heard():
+    bright = np.diff(hum(4, level=9000.0), 2)
+    assert hear(recording(quiet(1), 8 * bright), "prosody")[1][25:].mean() > 0.7
+
+
+@pytest.mark.parametrize("gap_s, halts", [(0.04, False), (0.4, True)])
+def test_a_stroke_waits_out_a_pause_but_not_a_consonant(gap_s, halts):
+    vowel = 3000 * sum(np.sin(np.arange(6400) * 0.055 * harmonic) / harmonic for harmonic in range(1, 14))
+    heard = hear(recording(quiet(1), vowel, quiet(gap_s), vowel, vowel), "prosody")[0]
+    poses = np.tile(REST_RAD, (len(heard), 1))
+    poses[39:, 0] = 1  # A turn of the head, 160 ms after the first vowel ends.
+    Halting().apply(poses, heard)
+    assert poses[43, 0] < 0.35 if halts else poses[43, 0] > 0.9
+    assert poses[-1, 0] > 0.8
+
+
+def test_the_largest_size_is_not_clipped_at_the_joint_limits():
+    motion = CausalMotion(load_model(DEFAULT), 0)
+    motion.style = Style(size=1.5)
+    targets = motion.targets(recording(quiet(0.5), hum(40)))
+    assert (clip_to_limits(targets) != targets).any(axis=1).mean() < 0.02
 
 
 def test_seeds_give_different_motion():
