@@ -71,6 +71,7 @@
     <File name="model" src="lib/cospeech/gaze/model.py" />
     <File name="scene" src="lib/cospeech/gaze/scene.py" />
     <File name="gesturer" src="lib/cospeech/gesturer.py" />
+    <File name="halting" src="lib/cospeech/halting.py" />
     <File name="hearing" src="lib/cospeech/hearing.py" />
     <File name="joints" src="lib/cospeech/joints.py" />
     <File name="kinematics" src="lib/cospeech/kinematics.py" />

@@ -7,8 +7,9 @@ import itertools
 import numpy as np
 
 from cospeech.errors import CospeechError
+from cospeech.halting import Halting
 from cospeech.hearing import FRAMES_PER_STEP, Hearing
-from cospeech.joints import JOINTS, MAX_RAD, MIN_RAD, REST_RAD, columns, complete
+from cospeech.joints import FREE_MAX_RAD, FREE_MIN_RAD, JOINTS, MAX_RAD, MIN_RAD, REST_RAD, columns, complete
 from cospeech.style import Style
 from cospeech.tflite import Runner
 from cospeech.voice import PAUSE_STEPS, STEP_S
@@ -21,6 +22,7 @@ if MYPY:
 
 # Never quite zero: a filter decaying towards zero would end in denormal numbers, which are very slow.
 _RESTING_RAD = REST_RAD + 1e-100
+_ROOM_ABOVE_RAD, _ROOM_BELOW_RAD = FREE_MAX_RAD - REST_RAD, FREE_MIN_RAD - REST_RAD
 _WAKING_RATE = STEP_S / 0.6
 _RESTING_RATE = STEP_S / 1.6
 _RESIZING_RATE = STEP_S / 1.5
@@ -40,6 +42,14 @@ def smoothstep(share):
     return share * share * (3 - 2 * share)
 
 
+def _resized(poses, gains):
+    # type: (np.ndarray, np.ndarray) -> np.ndarray
+    """Scaled about the rest pose. Enlarging tapers off near a limit, so that strokes are not clipped."""
+    offsets = poses - REST_RAD
+    room_used = np.minimum(np.maximum(offsets / _ROOM_ABOVE_RAD, offsets / _ROOM_BELOW_RAD), 1.0)
+    return poses + (gains / (1 + np.maximum(gains - 1, 0) * room_used) - 1) * offsets
+
+
 class Gesturer(object):
     def __init__(self, model, seed, looks_ahead):
         # type: (Model, int, bool) -> None
@@ -56,6 +66,7 @@ class Gesturer(object):
         self._moves_all_joints = model.joints == JOINTS
         self._low_rad, self._span_rad = MIN_RAD[chosen], (MAX_RAD - MIN_RAD)[chosen]
         self._wakefulness, self._size = 0.0, 1.0
+        self._halting, self._halts = Halting(), model.halts_in_pauses and not looks_ahead
 
     def feed(self, samples):
         # type: (np.ndarray) -> np.ndarray
@@ -70,11 +81,11 @@ class Gesturer(object):
             row_gains = np.array([[gain] for gain in group for _ in range(self._rows_per_step)])
             rows = slice(rows.stop, rows.stop + len(row_gains))
             if is_awake:
-                predicted = self._predict(features[rows])
-                poses[rows] = predicted + (row_gains - 1) * (predicted - REST_RAD)
+                poses[rows] = _resized(self._predict(features[rows]), row_gains)
             else:
                 poses[rows] = _RESTING_RAD
                 self._runner.reset()
+                self._halting.reset()
         return poses
 
     def _next_gain(self, quiet_steps):
@@ -98,4 +109,7 @@ class Gesturer(object):
         if self._takes_style:
             inputs["style"] = np.array([(self.style.energy - 1, self._looks_ahead)] * len(features))
         angles = self._runner.run(inputs)["pose"] * self._span_rad + self._low_rad
-        return angles if self._moves_all_joints else complete(angles, self._model.joints)
+        poses = angles if self._moves_all_joints else complete(angles, self._model.joints)
+        if self._halts:
+            self._halting.apply(poses, features)
+        return poses

@@ -43,6 +43,8 @@ class Model(object):
         self.lookahead_frames = int(_number(card, "lookahead_frames", 0, MAX_LOOKAHEAD_FRAMES))
         self.kalman_q = _number(card.get("kalman"), "q", 1e-3, 1e6)
         self.kalman_r = _number(card.get("kalman"), "r", 1e-4, 1)
+        self.halts_in_pauses = card.get("halts_in_pauses") is True
+        _require(self.features == "prosody" or not self.halts_in_pauses, '"halts_in_pauses" needs prosody')
         self._check_tensors(feature_size)
 
     def _check_tensors(self, feature_size):

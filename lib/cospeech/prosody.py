@@ -9,6 +9,7 @@ if MYPY:
     from typing import List
 
 PROSODY_SIZE = 14
+LOUDNESS = 0  # The column of this step's loudness. The next holds the step before's.
 QUIETNESS = 13  # The column that reaches 1 when the talk is over.
 
 _SLOWEST_ADAPTATION = 1 / 40  # Per voiced step: about four seconds of talk.

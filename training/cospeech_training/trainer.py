@@ -25,10 +25,10 @@ Loss = Callable[[Params, dict[str, jax.Array], jax.Array, bool], jax.Array]
 
 @dataclass(frozen=True)
 class Settings:
-    """``patience`` is how many epochs may pass with no new best validation loss."""
+    """``patience`` is how many epochs may pass with no new best validation loss. None keeps the last."""
 
     epochs: int = 100
-    patience: int = 10
+    patience: int | None = 10
     batch_size: int = 256
     learning_rate: float = 1e-3
     seed: int = 0
@@ -91,7 +91,7 @@ def fit(loss: Loss, params: Params, training: Windows, validation: Windows | Non
         desc=settings.progress, total=settings.epochs, initial=done, unit="epoch", disable=hidden
     ) as bar:
         for _ in range(done, settings.epochs):
-            if validation and _has_stalled(state.validation_losses, settings.patience):
+            if validation and settings.patience and _has_stalled(state.validation_losses, settings.patience):
                 break
             state = _run_epoch(loss, optimiser, state, training, validation, settings)
             checkpoint.save_now_and_then(state)
@@ -124,7 +124,8 @@ def _run_epoch(
     score = _validate(loss, params, validation, settings) if validation else training_loss
     if not np.isfinite([training_loss, score]).all():
         raise CospeechError(f"training diverged in epoch {epoch + 1}: try a lower learning rate")
-    improved = np.asarray(score < state.validation_losses.min(axis=0) if epoch and validation else True)
+    competes = epoch and validation and settings.patience
+    improved = np.asarray(score < state.validation_losses.min(axis=0) if competes else True)
     best = jax.tree.map(lambda new, old: np.where(improved, new.T, old.T).T, params, state.best_params)
     losses = np.array([*state.training_losses, training_loss]), np.array([*state.validation_losses, score])
     return _State(params, moments, best, *losses)

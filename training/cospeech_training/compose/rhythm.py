@@ -7,7 +7,7 @@ from cospeech_training.compose.prosody import Phrase, Syllable
 
 ACCENT_GAP_S = 0.5
 LEAST_PROMINENCE = -0.7
-PATIENCE_S = (1.1, 1.5)  # how long a speaker keeps the hands up in silence
+PATIENCE_S = (0.6, 0.9)  # how long a speaker keeps the hands up in silence
 RETRACTION_S = 1.3
 
 

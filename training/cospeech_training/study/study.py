@@ -175,6 +175,8 @@ def _plot_search(figure: "Figure", experiment: Experiment) -> None:
         axes.set(title=f"MLP, {name}", xlabel="Units")
     last.plot(list(map(str, grid.lstm_units)), experiment.losses[LSTM_SEARCH], ".-k")
     last.set(title=f"LSTM, {grid.compared_features}", xlabel="Units")
+    for axes in (*panels, last):
+        axes.tick_params("x", labelrotation=90)
     panels[0].set_ylabel("Mean squared error")
     figure.legend(*panels[0].get_legend_handles_labels(), title="Layers", loc="outside right upper")
 

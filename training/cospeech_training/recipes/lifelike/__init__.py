@@ -16,8 +16,9 @@ from cospeech_training.recipes import check_ranges
 from cospeech_training.recipes.job import Job, Trained
 from cospeech_training.recipes.lifelike import network
 from cospeech_training.recipes.lifelike.examples import LOOKAHEAD_STEPS, stroke_rows
-from cospeech_training.recipes.lifelike.graph import build_graph
+from cospeech_training.recipes.lifelike.graph import NOISE_INPUTS, build_graph
 from cospeech_training.recipes.lifelike.loss import StrokeLoss
+from cospeech_training.recipes.lifelike.pace import stroke_gain
 from cospeech_training.windows import Windows
 
 ARCHITECTURE = ()
@@ -29,15 +30,16 @@ _MOST_BATCHES_AN_EPOCH = 250
 _LEAST_STROKES = 20
 # With fewer, the inputs are blurred, so that the network cannot learn the takes by heart.
 _AMPLE_STROKES = 3000
+_UPDATES_A_STROKE, _USUAL_UPDATES = 3, (600, 8000)
 
 
 @dataclass(frozen=True)
 class Options:
-    updates: int = 8000
+    updates: int = 0  # 0 chooses by the number of strokes.
     learning_rate: float = 4e-3
 
     def __post_init__(self) -> None:
-        check_ranges(self, updates=(10, 10_000_000), learning_rate=(1e-6, 1))
+        check_ranges(self, updates=(0, 10_000_000), learning_rate=(1e-6, 1))
 
 
 def fit(job: Job) -> Trained:
@@ -51,18 +53,20 @@ def fit(job: Job) -> Trained:
     sizes |= job.starting_weights({name: sizes[name] for name in ("input_mean", "input_deviation")})
     start = job.starting_weights(network.initial_weights(np.random.default_rng(job.seed)))
     loss = StrokeLoss(sizes, input_noise=0.5 * max(1 - strokes / _AMPLE_STROKES, 0.0))
-    fitted = trainer.fit(loss, start, training, validation, _settings(job, len(training)))
+    fitted = trainer.fit(loss, start, training, validation, _settings(job, len(training), strokes))
 
     is_seen = np.isfinite(rows["stroke"][rows["fired"]]).any(axis=0)
     joints = tuple(name for name, seen in zip(JOINTS, is_seen, strict=True) if seen)
     weights = {**fitted.params, "stroke": fitted.params["stroke"] * is_seen}
     weights["stroke_bias"] = weights["stroke_bias"] * is_seen
+    sizes["stroke_rad"] = sizes["stroke_rad"] * stroke_gain(weights, sizes, rows, job.seed)
     card = {
         "description": "An MLP that draws strokes in time with the speech's stress, pitch and pauses.",
         "joints": list(joints),
         "features": "prosody",
         "lookahead_frames": (LOOKAHEAD_STEPS + 1) * FRAMES_PER_STEP - 1,
         "kalman": KALMAN,
+        "halts_in_pauses": True,
         "training": {"strokes": strokes, **fitted.summary()},
     }
     graph = build_graph(weights, sizes, joints)
@@ -78,12 +82,14 @@ def _rows(job: Job, excerpts: Sequence[Excerpt]) -> Windows:
     return Windows(runs, 1, ["stroke"], most=_MOST_BATCHES_AN_EPOCH * _BATCH_ROWS)
 
 
-def _settings(job: Job, rows_an_epoch: int) -> trainer.Settings:
-    updates, batches_an_epoch = job.options.updates, -(-rows_an_epoch // _BATCH_ROWS)
+def _settings(job: Job, rows_an_epoch: int, strokes: int) -> trainer.Settings:
+    """With few strokes, the validation loss turns up long before the motion stops improving."""
+    updates = job.options.updates or int(np.clip(_UPDATES_A_STROKE * strokes, *_USUAL_UPDATES))
+    batches_an_epoch = -(-rows_an_epoch // _BATCH_ROWS)
     rate = optax.warmup_cosine_decay_schedule(0, job.options.learning_rate, min(100, updates // 2), updates)
     return job.settings(
         epochs=max(updates // batches_an_epoch, 1),
-        patience=40,
+        patience=40 if strokes >= _AMPLE_STROKES else None,
         batch_size=_BATCH_ROWS,
         optimiser=optax.flatten(optax.adamw(rate, weight_decay=0.02)),
     )
@@ -94,6 +100,6 @@ def _calibration(heard: np.ndarray, seed: int) -> list[Signals]:
     runs: list[Signals] = []
     for style, part in zip([(0, 0), (-0.5, 1), (0.5, 0)], np.array_split(heard[:, 0], 3), strict=True):
         features = part[:500].astype(float)
-        noise = random.standard_normal((len(features), 1 + network.NOISE_SIZE))
+        noise = random.standard_normal((len(features), NOISE_INPUTS))
         runs.append({"features": features, "noise": noise, "style": np.tile(style, (len(features), 1))})
     return runs
