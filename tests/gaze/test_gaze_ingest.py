@@ -145,3 +145,26 @@ def test_ami_meetings_of_one_series_form_one_group(read, shared_data, tmp_path):
         "none",
         "yes",
     )
+
+
+def test_a_short_textgrid_keeps_its_last_interval_without_a_last_line_end(read, tmp_path):
+    lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", 0, 2, "<exists>", 1]
+    lines += ['"IntervalTier"', '"eyes"', 0, 2, 2, 0, 1, '"face"', 1, 2, '"table"']
+    (tmp_path / "a.TextGrid").write_text("\n".join(map(str, lines)))
+    assert frame_labels(read().takes[0].streams["gaze"]) == ["face"] * 25 + ["table"] * 25
+
+
+def test_a_damaged_corpus_is_refused_by_name(read, tmp_path):
+    write_eaf(tmp_path / "a.eaf", LOOKS)
+    read()
+    path, random = tmp_path / "corpus.npz", np.random.default_rng(0)
+    data, arrays = path.read_bytes(), dict(np.load(path))
+    for at in random.integers(len(data), size=200):
+        path.write_bytes(data[:at] + random.bytes(1) + data[at + 1 :])
+        try:
+            read_corpus(path).summary()
+        except CospeechError as error:
+            assert path.name in str(error)
+    np.savez(path, **{**arrays, "codes.0": arrays["codes.0"] + 9})
+    with pytest.raises(CospeechError, match="corpus.npz is damaged"):
+        read_corpus(path)

@@ -17,6 +17,7 @@ from cospeech_host.audio_file import AUDIO_SUFFIXES, read_audio, write_audio
 from cospeech_host.motion_file import Motion, read_motion, write_motion
 from cospeech_host.person import PERSON_JOINTS, Person
 from cospeech_host.tables import read_text
+from cospeech_training.arrays import read_arrays
 
 FORMAT_VERSION = 1
 SPLITS = ("train", "val", "test")
@@ -51,8 +52,10 @@ class Take:
         path = _person_path(self.motion_path)
         if not path.exists():
             return None
-        with np.load(path) as arrays:
-            return Person(arrays["pos"].astype(float))
+        points_m = read_arrays(path, ["pos"]).get("pos", np.zeros(0))
+        if points_m.shape[1:] != (len(PERSON_JOINTS), 3) or points_m.dtype.kind not in "fiu":
+            raise CorpusError(f"{path}: `pos` must be numbers shaped (frames, {len(PERSON_JOINTS)}, 3)")
+        return Person(points_m.astype(float))
 
 
 @dataclass

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 
 from cospeech.errors import CospeechError
 from cospeech.gaze.model import NO_LABEL
 from cospeech_host.atomic import replacing
+from cospeech_training.arrays import read_arrays
 
 FORMAT_VERSION = 1
 RATE_HZ = 25
@@ -129,14 +129,16 @@ def write_corpus(path: Path, corpus: Corpus) -> None:
 
 
 def read_corpus(path: Path) -> Corpus:
+    stored = read_arrays(path)
     try:
-        with np.load(path) as stored:
-            contents = json.loads(str(stored["contents"]))
-            if (contents["kind"], contents["format_version"]) != (_KIND, FORMAT_VERSION):
-                raise CospeechError(f"{path}: this release reads corpora of format {FORMAT_VERSION} only")
-            takes = [_take(stored, index, about) for index, about in enumerate(contents["takes"])]
-            return Corpus(takes, contents["description"], contents["credits"])
-    except (ValueError, KeyError, TypeError, EOFError, BadZipFile, IsADirectoryError):
+        contents = json.loads(stored["contents"].item())
+        if (contents["kind"], contents["format_version"]) != (_KIND, FORMAT_VERSION):
+            raise CospeechError(f"{path}: this release reads corpora of format {FORMAT_VERSION} only")
+        takes = [_take(stored, index, about) for index, about in enumerate(contents["takes"])]
+        if not takes or not all(_is_whole(take, takes[0].streams) for take in takes):
+            raise CospeechError(f"{path} is damaged: its arrays do not match its list of takes and labels")
+        return Corpus(takes, contents["description"], contents["credits"])
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, SystemError):
         raise CospeechError(f"{path} is not an interaction corpus; gaze-ingest makes one") from None
 
 
@@ -145,3 +147,15 @@ def _take(stored: Mapping[str, np.ndarray], index: int, about: dict) -> Take:
     streams = {name: Stream(tuple(labels), codes) for (name, labels), codes in named}
     signals = stored.get(f"head_rad.{index}"), stored.get(f"f0_hz.{index}")
     return Take(about["name"], about["group"], streams, *signals)
+
+
+def _is_whole(take: Take, streams: Mapping[str, Stream]) -> bool:
+    if not streams or take.streams.keys() != streams.keys():
+        return False
+    signals = (take.head_rad, (len(take), len(ANGLES))), (take.f0_hz, (len(take),))
+    return all(
+        own.codes.ndim == 1
+        and own.codes.dtype.kind in "iu"
+        and ((own.codes >= 0) & (own.codes < len(own.labels))).all()
+        for own in take.streams.values()
+    ) and all(rows is None or (rows.shape, rows.dtype.kind) == (shape, "f") for rows, shape in signals)

@@ -111,6 +111,8 @@ def read_textgrid(path: Path) -> list[Tier]:
     try:
         # Praat saves UTF-16 as soon as a label is not ASCII.
         text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        # Without a last line end, praatio silently drops the short form's last interval.
+        text = "\n".join([*text.splitlines(), ""])
         return [
             Tier(
                 path, tier["name"], [Annotation(float(a), float(b), label) for a, b, label in tier["entries"]]

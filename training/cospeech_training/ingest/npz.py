@@ -1,59 +1,29 @@
 """Reads `.npz` motion: SMPL-X poses, or the positions format."""
 
-import math
-import tokenize
-import zipfile
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from cospeech_training.arrays import read_arrays
 from cospeech_training.ingest.body import MAX_JOINTS, Body, SourceError, frame_times
 from cospeech_training.ingest.joint_names import find_rig
 from cospeech_training.ingest.skeleton import body_from_points
 from cospeech_training.ingest.smplx import body_from_smplx
 
-MAX_ARRAY_BYTES = 2 << 30
-
 _RATE_KEYS = ("fps", "mocap_frame_rate", "mocap_framerate")
 _KEYS = ("poses", "joints", "pos", "quat_xyzw", *_RATE_KEYS)
-_DAMAGE = (zipfile.BadZipFile, zlib.error, tokenize.TokenError, EOFError, ValueError, RuntimeError, OSError)
 
 
 def read_npz(path: Path, given_roles: Mapping[str, str]) -> Body:
-    arrays = _load(path)
+    arrays = read_arrays(path, _KEYS)
     if "poses" in arrays:
         poses = _numbers(arrays, "poses")
         return body_from_smplx(frame_times(len(np.atleast_1d(poses)), _rate_hz(arrays)), poses)
     if "pos" in arrays and "joints" in arrays:
         return _body_from_positions(arrays, given_roles)
     raise SourceError("holds neither SMPL-X `poses` nor `joints`, `pos` and `fps`")
-
-
-def _load(path: Path) -> dict[str, np.ndarray]:
-    """Only the arrays that are used, and never a pickle."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            members = set(archive.namelist())
-            return {key: _read_array(archive, key) for key in _KEYS if f"{key}.npy" in members}
-    except _DAMAGE as error:
-        raise SourceError(f"damaged, or not an .npz of plain arrays ({error})") from None
-
-
-def _read_array(archive: zipfile.ZipFile, key: str) -> np.ndarray:
-    npy = np.lib.format
-    with archive.open(f"{key}.npy") as file:
-        # numpy allocates whatever a header claims, so look at the claim first.
-        read_header = (
-            npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
-        )
-        shape, _, dtype = read_header(file)
-        if math.prod(shape) * max(dtype.itemsize, 4) > MAX_ARRAY_BYTES:
-            raise SourceError(f"`{key}` is larger than the limit of {MAX_ARRAY_BYTES >> 30} GB")
-        file.seek(0)
-        return npy.read_array(file, allow_pickle=False)
 
 
 def _numbers(arrays: Mapping[str, np.ndarray], key: str) -> np.ndarray:
