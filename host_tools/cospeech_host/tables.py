@@ -6,6 +6,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,8 +32,8 @@ class TableError(CospeechError):
 
 
 def name_key(name: str) -> str:
-    """A name without its letter case, spaces or punctuation."""
-    return _NOT_ALPHANUMERIC.sub("", name.casefold())
+    """A name without its letter case, spaces or punctuation, however its accents are stored."""
+    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", name).casefold())
 
 
 def read_text(path: Path) -> str:
