@@ -61,9 +61,8 @@ def record_on_virtual_pepper(samples: np.ndarray, model_dir: Path) -> Motion:
         install_app(pepper, model_dir).start()
         wait_until(lambda: len(pepper.commands()) >= SETTLE_S * POSE_RATE_HZ, what="the service to move")
         start_s = pepper.play_audio(samples)
-        for tenth in tqdm(
-            range(int(duration_s * 10) + 2), "Listening", bar_format="{l_bar}{bar}|", leave=False
-        ):
+        tenths = range(int(duration_s * 10) + 2)
+        for tenth in tqdm(tenths, "Listening", bar_format="{l_bar}{bar}|", leave=False, disable=None):
             time.sleep(max(0.0, start_s + tenth / 10 - time.monotonic()))
         trace = pepper.joint_trace(start_s)
         print(

@@ -96,7 +96,7 @@ def synthesise_file(
 
 
 def _with_progress(blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-    with tqdm(desc="Audio heard", unit=" s", unit_scale=True, delay=1, leave=False) as progress:
+    with tqdm(desc="Audio heard", unit=" s", unit_scale=True, delay=1, leave=False, disable=None) as progress:
         for block in blocks:
             yield block
             progress.update(len(block) / SAMPLE_RATE_HZ)

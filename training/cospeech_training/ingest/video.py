@@ -1,7 +1,10 @@
 """Tracks one person through a video with MediaPipe."""
 
+import os
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stderr
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +21,7 @@ from cospeech_training.ingest.vectors import typical, unit
 _SHORTEST_STEP_S = 0.028  # About 30 frames a second are plenty for motion that is cut off at 4 Hz.
 _LONGEST_SIDE_PX = 1280  # The networks see 256 pixels, so a larger picture only costs time.
 _LEAST_VISIBILITY = 0.5
+_STDERR_FD = 2
 _POSE_LANDMARKS, _HAND_LANDMARKS = 25, 21  # The pose's remaining ones are legs.
 _POSE = {"Nose": 0} | {
     side + part: left_landmark + twin
@@ -30,7 +34,7 @@ _FINGERS = {"Index": slice(5, 8), "Middle": slice(9, 12), "Little": slice(17, 20
 def read_video(path: Path, hands: bool = False) -> Body:
     """Times count from the start of the sound track. `hands` adds the slower finger tracker."""
     times_s, poses, fingers = [], [], []
-    with open_tracker(hands) as tracker, warnings.catch_warnings():
+    with _without_native_logs(), open_tracker(hands) as tracker, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="google.protobuf")
         for time_s, picture in upright_pictures(path):
             found = tracker.process(picture)
@@ -42,6 +46,19 @@ def read_video(path: Path, hands: bool = False) -> Body:
     check_duration(times_s[-1] if times_s else 0)
     body = _body(np.array(times_s), np.array(poses))
     return _with_hands(body, np.array(fingers)) if hands else body
+
+
+@contextmanager
+def _without_native_logs() -> Iterator[None]:
+    """MediaPipe's C++ logs harmless warnings, and has no setting to stop it. Python's stderr still shows."""
+    sys.stderr.flush()
+    with ExitStack() as stack:
+        kept = stack.enter_context(open(os.dup(_STDERR_FD), "w", buffering=1, errors="backslashreplace"))
+        stack.callback(os.dup2, kept.fileno(), _STDERR_FD)
+        os.dup2(stack.enter_context(open(os.devnull, "w")).fileno(), _STDERR_FD)
+        if sys.stderr is sys.__stderr__:
+            stack.enter_context(redirect_stderr(kept))
+        yield
 
 
 def open_tracker(hands: bool) -> Any:
