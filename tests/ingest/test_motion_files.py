@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from cospeech.joints import JOINTS, REST_RAD
 from cospeech_host.decimals import parse_decimals
 from cospeech_host.motion_file import Motion, read_motion, write_motion
-from cospeech_host.tables import TableError, read_table
+from cospeech_host.tables import TableError, name_key, read_table
 
 CLEAN = "time,HeadYaw,LHand\n0.0,-0.5,0.25\n0.04,0.5,0.75\n"
 
@@ -93,3 +93,7 @@ def test_the_quick_parser_agrees_with_float_or_declines(cells):
     text = ",".join(cells) + "\n"
     if (values := parse_decimals(text, 2)) is not None:
         assert values.tolist() == [[float(cell) for cell in line.split(",")] for line in text.splitlines()]
+
+
+def test_names_match_however_their_letters_are_stored():
+    assert name_key("Zoe\N{COMBINING DIAERESIS}") == name_key("ZOË") == name_key("ｚｏë") != name_key("Zoe")
