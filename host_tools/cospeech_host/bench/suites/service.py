@@ -10,6 +10,7 @@ import numpy as np
 
 from cospeech.joints import JOINTS, POSE_RATE_HZ
 from cospeech_host.bench.result import Result
+from cospeech_host.bench.speech import varied_speech
 from cospeech_host.bench.suites._service_rig import INTERPRETER, Rig, measure_play, open_rig
 from cospeech_host.virtual_pepper import wait_until
 from cospeech_host.virtual_pepper.handle import has_qi
@@ -37,6 +38,7 @@ def measure(quick: bool) -> Iterator[Result]:
         rig.pepper.stop_audio()
         yield from _say(rig, trials)
         yield from measure_play(rig, seconds, card_rate=1.005)
+        yield from (_play_starts(rig, length_s) for length_s in (5, 60 if quick else 3600))
         yield Result(
             "most memory, over all of the above", rig.process_figure("VmHWM") / 1024, "MB", at_most=60
         )
@@ -119,6 +121,16 @@ def _say(rig: Rig, trials: int) -> Iterator[Result]:
     yield Result(
         "say, 100 sentences: added to the voice's own time, worst", 1000 * max(overheads_s), "ms", 100
     )
+
+
+def _play_starts(rig: Rig, length_s: int) -> Result:
+    rig.wait_until_stopped()
+    path = rig.wav(varied_speech(length_s))
+    asked_s = time.monotonic()
+    rig.service.play(path, _async=True)
+    waited_s = rig.first_sound_s(asked_s) - asked_s
+    rig.service.stop()
+    return Result(f"play of {length_s} s: call to the first sound", 1000 * waited_s, "ms")
 
 
 def _buffer_to_command(seconds: float) -> Iterator[Result]:
