@@ -43,7 +43,8 @@ class Model(object):
         self.lookahead_frames = int(_number(card, "lookahead_frames", 0, MAX_LOOKAHEAD_FRAMES))
         self.kalman_q = _number(card.get("kalman"), "q", 1e-3, 1e6)
         self.kalman_r = _number(card.get("kalman"), "r", 1e-4, 1)
-        self.halts_in_pauses = card.get("halts_in_pauses") is True
+        self.halts_in_pauses = card.get("halts_in_pauses", False)
+        _require(isinstance(self.halts_in_pauses, bool), '"halts_in_pauses" must be true or false')
         _require(self.features == "prosody" or not self.halts_in_pauses, '"halts_in_pauses" needs prosody')
         self._check_tensors(feature_size)
 
@@ -95,9 +96,8 @@ def read_folder(folder):
         raise ModelError("model.json is not valid JSON (%s)" % error)
     _require(isinstance(card, dict), "model.json does not hold an object")
     version = card.get("format_version")
-    _require(
-        version == FORMAT_VERSION, "its format is %r, and this release reads %d" % (version, FORMAT_VERSION)
-    )
+    complaint = "its format is %r, and this release reads the number %d" % (version, FORMAT_VERSION)
+    _require(version == FORMAT_VERSION, complaint)
     return card, read_network(_read(folder, "model.tflite", MAX_FILE_BYTES))
 
 
