@@ -110,6 +110,4 @@ class Gesturer(object):
             inputs["style"] = np.array([(self.style.energy - 1, self._looks_ahead)] * len(features))
         angles = self._runner.run(inputs)["pose"] * self._span_rad + self._low_rad
         poses = angles if self._moves_all_joints else complete(angles, self._model.joints)
-        if self._halts:
-            self._halting.apply(poses, features)
-        return poses
+        return self._halting.apply(poses, features) if self._halts else poses

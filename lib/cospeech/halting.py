@@ -22,18 +22,19 @@ class Halting(object):
 
     def reset(self):
         # type: () -> None
-        self._pose, self._rate = REST_RAD, _FLOWING_RATE
+        self._pose, self._rate = REST_RAD.tolist(), _FLOWING_RATE
 
     def apply(self, poses, prosody):
-        # type: (np.ndarray, np.ndarray) -> None
-        """Holds the poses back, in place. Both have one row a step."""
-        last, rate = self._pose, self._rate
-        for pose, heard in zip(poses, prosody.tolist()):
+        # type: (np.ndarray, np.ndarray) -> np.ndarray
+        """The poses, held back. Both have one row a step. On so few numbers, lists are quicker than numpy."""
+        last, rate, held = self._pose, self._rate, []
+        for pose, heard in zip(poses.tolist(), prosody.tolist()):
             loudness = max(heard[LOUDNESS], _PREVIOUS_WEIGHT * heard[LOUDNESS + 1])
             if loudness > _SPEAKING_LOUDNESS or heard[QUIETNESS] > _SETTLED_QUIETNESS:
                 rate += _RESUMING * (_FLOWING_RATE - rate)
             else:
                 rate += _HALTING * (_HALTED_RATE - rate)
-            last = last + rate * (pose - last)
-            pose[:] = last
+            last = [old + rate * (new - old) for old, new in zip(last, pose)]
+            held.append(last)
         self._pose, self._rate = last, rate
+        return np.array(held)

@@ -117,7 +117,7 @@ def test_a_stroke_waits_out_a_pause_but_not_a_consonant(gap_s, halts):
     heard = hear(recording(quiet(1), vowel, quiet(gap_s), vowel, vowel), "prosody")[0]
     poses = np.tile(REST_RAD, (len(heard), 1))
     poses[39:, 0] = 1  # A turn of the head, 160 ms after the first vowel ends.
-    Halting().apply(poses, heard)
+    poses = Halting().apply(poses, heard)
     assert poses[43, 0] < 0.35 if halts else poses[43, 0] > 0.9
     assert poses[-1, 0] > 0.8
 
