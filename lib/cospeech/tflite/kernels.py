@@ -14,6 +14,8 @@ if MYPY:
 
     Piece = Tuple[Tensor, Tensor, int]
 
+_MOST_UNTHREADED_WEIGHTS = 9215
+
 
 class Kernel(object):
     """``pieces`` lists (part, whole, column) for a kernel that only moves integers about.
@@ -150,7 +152,12 @@ class FullyConnected(Rescaling):
         padded = program.scratch("padded", source.shape[:-1] + (source.shape[-1] + 1,), float)
         sums = program.scratch("sums", target.shape, float)
         program.copy(source, padded[..., :-1])
-        program.call(padded.dot, program.keep(self, self._folded_weights), sums)
+        weights = program.keep(self, self._folded_weights)
+        # Past a size, OpenBLAS wakes its threads for one row, and they then spin on every core.
+        width = max(_MOST_UNTHREADED_WEIGHTS // len(weights), 1) if sums.ndim == 1 else weights.shape[1]
+        for first in range(0, weights.shape[1], width):
+            part = program.keep((self, first, width), weights[:, first : first + width].copy)
+            program.call(padded.dot, part, sums[..., first : first + width])
         if not self._relu:  # The copy truncates, which floors all that a ReLU keeps.
             program.call(np.floor, sums, sums)
         program.copy(sums, target)

@@ -14,18 +14,20 @@ from cospeech_host.bench.result import Result
 from cospeech_host.bench.speech import varied_speech
 from cospeech_host.paths import PROJECT_ROOT, find_model, robot_python
 
+# OpenBLAS's threads spin on after a call, which would bill one side's CPU to the other.
+ENVIRONMENT = {**os.environ, "PYTHONPATH": str(PROJECT_ROOT / "lib"), "OPENBLAS_NUM_THREADS": "1"}
+
 
 def cpu_figures(
     model_dir: Path, python: str | Path = sys.executable, duration_s: float = 30
 ) -> dict[str, float]:
     """CPU ms per second of audio for "paper", "pipeline" and its parts."""
     script, baseline = Path(__file__).with_name("_live_py2.py"), Path(python_speech_features.__file__).parent
-    environment = {**os.environ, "PYTHONPATH": str(PROJECT_ROOT / "lib")}
     with tempfile.TemporaryDirectory() as scratch:
         samples = Path(scratch) / "speech.raw"
         varied_speech(duration_s).tofile(samples)
         command = [python, "-B", script, model_dir, samples, baseline]
-        return dict(json.loads(subprocess.check_output(list(map(str, command)), env=environment)))
+        return dict(json.loads(subprocess.check_output(list(map(str, command)), env=ENVIRONMENT)))
 
 
 def measure(quick: bool) -> Iterator[Result]:
