@@ -30,7 +30,8 @@ def run_sim(port: int, web_port: int, model: str, packages: list[str], home: str
     model_dir = find_model(model) if model else None
     if model_dir:
         load_model(model_dir)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):  # A script's background job starts with SIGINT ignored.
+        signal.signal(stop, signal.default_int_handler)
     with (
         contextlib.suppress(KeyboardInterrupt),
         VirtualPepper(port=port, home=Path(home).expanduser() if home else None) as pepper,
