@@ -154,6 +154,20 @@ def test_a_short_textgrid_keeps_its_last_interval_without_a_last_line_end(read, 
     assert frame_labels(read().takes[0].streams["gaze"]) == ["face"] * 25 + ["table"] * 25
 
 
+@pytest.mark.parametrize("form", ["long_textgrid", "short_textgrid"])
+def test_a_textgrid_that_is_cut_short_is_refused(read, tmp_path, form):
+    from praatio import textgrid
+
+    grid, path = textgrid.Textgrid(), tmp_path / "a.TextGrid"
+    grid.addTier(textgrid.IntervalTier("words 2", [(0.5, 1, "hi")], 0, 3))
+    grid.addTier(textgrid.IntervalTier("eyes", [(0, 1, "face"), (1, 2, "table"), (2, 3, "door")]))
+    grid.save(str(path), form, includeBlankSpaces=True)
+    assert read().streams["gaze"] == ["door", "face", "table"]
+    path.write_text(path.read_text().partition('"table"')[0] + '"table"\n')
+    with pytest.raises(CospeechError, match="tier 'eyes', at 2.000 s: cut short, after 2 of 3"):
+        read()
+
+
 def test_a_damaged_corpus_is_refused_by_name(read, tmp_path):
     write_eaf(tmp_path / "a.eaf", LOOKS)
     read()

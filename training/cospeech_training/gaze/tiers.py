@@ -1,5 +1,6 @@
 """Tiers of timed annotations, from ELAN, Praat and CSV files, and their labels frame by frame."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,8 @@ from cospeech_training.gaze.corpus import RATE_HZ, Stream
 
 PRESENT = "yes"
 MAX_ANNOTATION_BYTES = 64 << 20
+# After a tier's name, start and end, in the long form or the short. praatio does not check it.
+_DECLARED_INTERVALS = re.compile(r'"IntervalTier"[^"]*".*"(?:\D*\d\S*){2}\D*(\d+)')
 _ROUNDING_S = 0.0011  # ELAN keeps whole milliseconds.
 
 
@@ -113,7 +116,7 @@ def read_textgrid(path: Path) -> list[Tier]:
         text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
         # Without a last line end, praatio silently drops the short form's last interval.
         text = "\n".join([*text.splitlines(), ""])
-        return [
+        tiers = [
             Tier(
                 path, tier["name"], [Annotation(float(a), float(b), label) for a, b, label in tier["entries"]]
             )
@@ -122,6 +125,10 @@ def read_textgrid(path: Path) -> list[Tier]:
         ]
     except Exception as error:  # praatio's parser fails in many ways.
         raise CospeechError(f"{path}: not a readable TextGrid ({error})") from None
+    for tier, count in zip(tiers, map(int, _DECLARED_INTERVALS.findall(text)), strict=False):
+        if len(tier.annotations) < count:
+            raise tier.error(tier.end_s(), f"cut short, after {len(tier.annotations)} of {count} intervals")
+    return tiers
 
 
 def listed_tiers(table: Table) -> list[Tier]:
