@@ -27,7 +27,10 @@ _SLOW_TICKS = 3
 _SLOW_SHOWN_S = 1.0
 _GIVE_UP_TICKS, _GIVE_UP_S = 10, 2.0
 _AT_REST_RAD = 1e-3
-_MOST_SETTLING_TICKS = 2 * POSE_RATE_HZ
+# The joints trail their commands, and the next takeover starts from the joints. So that the two meet
+# smoothly, each ends with a few ticks at rest, and begins with two still ones.
+_LEAST_SETTLING_TICKS, _MOST_SETTLING_TICKS = 5, 2 * POSE_RATE_HZ
+_OPENING_TICKS = 2
 
 
 class Takeover(object):
@@ -50,7 +53,8 @@ class Takeover(object):
         self._fraction = _LEAST_FRACTION
         self._call = None  # type: Optional[Call]
         self._stepped_at_s = None  # type: Optional[float]
-        self._settling_ticks = self._frozen_ticks = self._unanswered_ticks = 0
+        self._settling_ticks = self._unanswered_ticks = 0
+        self._frozen_ticks = _OPENING_TICKS
 
     @property
     def at_rest(self):
@@ -58,9 +62,8 @@ class Takeover(object):
         """Also true once the safety stage has found no way to the rest pose."""
         if self._stream is not None or self._blended_gaze or self._frozen_ticks or not self._blend.finished:
             return False
-        return (
-            self._settling_ticks > _MOST_SETTLING_TICKS or np.abs(self._pose - REST_RAD).max() < _AT_REST_RAD
-        )
+        is_there = np.abs(self._pose - REST_RAD).max() < _AT_REST_RAD
+        return self._settling_ticks > (_LEAST_SETTLING_TICKS if is_there else _MOST_SETTLING_TICKS)
 
     @property
     def head_rad(self):
