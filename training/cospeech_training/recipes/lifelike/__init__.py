@@ -18,7 +18,7 @@ from cospeech_training.recipes.lifelike import network
 from cospeech_training.recipes.lifelike.examples import LOOKAHEAD_STEPS, stroke_rows
 from cospeech_training.recipes.lifelike.graph import NOISE_INPUTS, build_graph
 from cospeech_training.recipes.lifelike.loss import StrokeLoss
-from cospeech_training.recipes.lifelike.pace import stroke_gain
+from cospeech_training.recipes.lifelike.pace import paced_stroke_rad
 from cospeech_training.windows import Windows
 
 ARCHITECTURE = ()
@@ -59,7 +59,7 @@ def fit(job: Job) -> Trained:
     joints = tuple(name for name, seen in zip(JOINTS, is_seen, strict=True) if seen)
     weights = {**fitted.params, "stroke": fitted.params["stroke"] * is_seen}
     weights["stroke_bias"] = weights["stroke_bias"] * is_seen
-    sizes["stroke_rad"] = sizes["stroke_rad"] * stroke_gain(weights, sizes, rows, job.seed)
+    sizes["stroke_rad"] = paced_stroke_rad(weights, sizes, rows, job.seed)
     card = {
         "description": "An MLP that draws strokes in time with the speech's stress, pitch and pauses.",
         "joints": list(joints),

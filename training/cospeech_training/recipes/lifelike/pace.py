@@ -1,4 +1,4 @@
-"""Enlarges the strokes so that the model, left to run on its own output, moves as fast as its teacher."""
+"""Enlarges the arms' strokes until the model, running on its own output, moves as fast as its teacher."""
 
 import numpy as np
 
@@ -10,9 +10,10 @@ from cospeech_training.recipes.lifelike.strokes import SHORTFALL, TARGETS
 
 _STRETCHES, _STRETCH_STEPS, _ROUNDS = 12, 500, 3
 _MOST_GAIN = 2.0
+_IS_ARM = np.array([name[0] in "LR" for name in JOINTS])  # The wrists' speed says nothing of head and hip.
 
 
-def stroke_gain(weights: Arrays, sizes: Arrays, rows: Arrays, seed: int) -> float:
+def paced_stroke_rad(weights: Arrays, sizes: Arrays, rows: Arrays, seed: int) -> np.ndarray:
     """Strokes learned one at a time come out small, above all from little data."""
     length = min(_STRETCH_STEPS, len(rows["state"]))
     starts = np.linspace(0, len(rows["state"]) - length, _STRETCHES).astype(int)
@@ -26,11 +27,11 @@ def stroke_gain(weights: Arrays, sizes: Arrays, rows: Arrays, seed: int) -> floa
     }
     gain = 1.0
     for _ in range(_ROUNDS):
-        graph = build_graph(weights, {**sizes, "stroke_rad": gain * sizes["stroke_rad"]}, JOINTS)
+        graph = build_graph(weights, {**sizes, "stroke_rad": sizes["stroke_rad"] * gain**_IS_ARM}, JOINTS)
         found = _mean_step_m(from_unit(graph.evaluate(inputs)["pose"], JOINTS))
         # Large strokes beget large strokes, so a full correction would overshoot.
         gain = float(np.clip(gain * (wanted / found) ** 0.7, 1.0, _MOST_GAIN))
-    return gain
+    return sizes["stroke_rad"] * gain**_IS_ARM
 
 
 def _mean_step_m(poses: np.ndarray) -> float:
