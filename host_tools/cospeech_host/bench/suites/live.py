@@ -1,8 +1,5 @@
 """The live pipeline against the paper's online loop, under this Python and the robot-like one."""
 
-import json
-import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -12,30 +9,24 @@ import python_speech_features
 
 from cospeech_host.bench.result import Result
 from cospeech_host.bench.speech import varied_speech
-from cospeech_host.paths import PROJECT_ROOT, find_model, robot_python
-
-# OpenBLAS's threads spin on after a call, which would bill one side's CPU to the other.
-ENVIRONMENT = {**os.environ, "PYTHONPATH": str(PROJECT_ROOT / "lib"), "OPENBLAS_NUM_THREADS": "1"}
+from cospeech_host.bench.suites._pythons import each_python, figures_of
+from cospeech_host.paths import find_model
 
 
 def cpu_figures(
     model_dir: Path, python: str | Path = sys.executable, duration_s: float = 30
 ) -> dict[str, float]:
     """CPU ms per second of audio for "paper", "pipeline" and its parts."""
-    script, baseline = Path(__file__).with_name("_live_py2.py"), Path(python_speech_features.__file__).parent
+    baseline = Path(python_speech_features.__file__).parent
     with tempfile.TemporaryDirectory() as scratch:
         samples = Path(scratch) / "speech.raw"
         varied_speech(duration_s).tofile(samples)
-        command = [python, "-B", script, model_dir, samples, baseline]
-        return dict(json.loads(subprocess.check_output(list(map(str, command)), env=ENVIRONMENT)))
+        return figures_of(python, "_live_py2.py", model_dir, samples, baseline)
 
 
 def measure(quick: bool) -> Iterator[Result]:
     duration_s = 5 if quick else 60
-    for name, python in {"Python 3": sys.executable, "32-bit Python 2.7": robot_python()}.items():
-        if python is None:
-            print(f"  {name}: not built; see .ci/build-robot-python")
-            continue
+    for name, python in each_python():
         cpu = cpu_figures(find_model("default"), python, duration_s)
         yield Result(f"{name}: the paper's loop", cpu["paper"], "ms/s")
         yield Result(f"{name}: Pipeline.feed, in 85 ms buffers", cpu["pipeline"], "ms/s")

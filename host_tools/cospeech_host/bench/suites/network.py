@@ -1,16 +1,12 @@
 """The stateful LSTM against the paper's way, which reruns the last 300 frames for every frame."""
 
-import json
-import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from cospeech_host.bench.result import Result
+from cospeech_host.bench.suites._pythons import each_python, figures_of
 from cospeech_host.bench.suites._training_corpus import write_sample_take
-from cospeech_host.paths import PROJECT_ROOT, robot_python
 from cospeech_training.train import train
 
 
@@ -19,12 +15,8 @@ def measure(quick: bool) -> Iterator[Result]:
         corpus, model = Path(scratch, "corpus"), Path(scratch, "model")
         write_sample_take(corpus, "speaker", 20)
         card = train(corpus, model, "paper-lstm", {"epochs": 2}, progress=False)
-        for label, python in (("Python 3", sys.executable), ("robot's Python", robot_python())):
-            if python is None:
-                continue
-            command = [python, "-B", Path(__file__).with_name("_lstm_step_py2.py"), model]
-            environment = {**os.environ, "PYTHONPATH": str(PROJECT_ROOT / "lib")}
-            costs_us = json.loads(subprocess.check_output(command, env=environment))
+        for label, python in each_python():
+            costs_us = figures_of(python, "_lstm_step_py2.py", model)
             yield Result(f"{label}: LSTM frame, rerunning 300 frames in float numpy", costs_us["rerun"], "us")
             for way, key in (("a buffer of 8 frames a call", "buffer"), ("one frame a call", "frame")):
                 yield Result(f"{label}: LSTM frame, {way}", costs_us[key], "us")
